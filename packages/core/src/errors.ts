@@ -1,0 +1,8 @@
+/** A failure that the user can mend. The message says what to do, and is shown without a stack. */
+export class UserError extends Error {
+  override readonly name: string = "UserError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { Task } from "./task.ts";
+
+export const Method = z.enum(["parallel", "detour"]);
+export type Method = z.infer<typeof Method>;
+
+export const Horizon = z.enum(["in_prefix", "inferable", "next_step", "more_work"]);
+export type Horizon = z.infer<typeof Horizon>;
+
+/** A place in a fork's `options`. */
+export const Side = z.literal([0, 1]);
+export type Side = z.infer<typeof Side>;
+
+export function otherSide(side: Side): Side {
+  return side === 0 ? 1 : 0;
+}
+
+/** All that a model under test may see. It has no field for a label, an outcome or a later step. */
+export const Question = z.object({
+  query: z.string(),
+  prefix: z.string(),
+  options: z.tuple([z.string(), z.string()]),
+});
+export type Question = z.infer<typeof Question>;
+
+/** Where one option was really taken, and what came of it. */
+export const Branch = z.object({
+  trajectoryId: z.string(),
+  step: z.number(),
+  /** The steps from `step` on, as prefix lines. */
+  continuation: z.string(),
+  /** The recorded result, in words. */
+  outcome: z.string(),
+});
+export type Branch = z.infer<typeof Branch>;
+
+export const Citation = z.object({
+  role: z.enum(["commitment", "failure", "recovery", "success"]),
+  step: z.number(),
+  quote: z.string(),
+});
+export type Citation = z.infer<typeof Citation>;
+
+/** Hindsight, for judges and reviewers only. `branches` is in the order of the options. */
+export const Evidence = z.object({
+  why: z.string(),
+  branches: z.tuple([Branch, Branch]),
+  citations: z.array(Citation),
+});
+export type Evidence = z.infer<typeof Evidence>;
+
+export const Provenance = z.object({ model: z.string(), promptVersion: z.string() });
+export type Provenance = z.infer<typeof Provenance>;
+
+export const Fork = z.object({
+  id: z.string(),
+  task: Task,
+  method: Method,
+  source: z.string(),
+  question: Question,
+  prefixSteps: z.number(),
+  /** The better option. */
+  label: Side,
+  /** Null for a question imported from a release, which carries none. */
+  evidence: Evidence.nullable(),
+  generator: Provenance.nullable(),
+});
+export type Fork = z.infer<typeof Fork>;
+
+export const ForkStatus = z.enum(["proposed", "accepted", "dropped"]);
+export type ForkStatus = z.infer<typeof ForkStatus>;
+
+/** `reason` is a short word that the funnel groups by, such as `trivial`; `detail` is a sentence. */
+export const Drop = z.object({ reason: z.string(), detail: z.string() });
+export type Drop = z.infer<typeof Drop>;
+
+export const Vote = Provenance.extend({
+  filter: z.enum(["trivial", "undecidable"]),
+  /** The judge's place on the panel. */
+  seat: z.number(),
+  reversed: z.boolean(),
+  /** Null when the reply failed or could not be read: no vote. */
+  pick: Side.nullable(),
+});
+export type Vote = z.infer<typeof Vote>;
+
+export function cellOf(fork: { method: Method; task: { domain: string } }): string {
+  return `${fork.method}_${fork.task.domain}`;
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { Task } from "./task.ts";
+
+const output = z.string();
+
+export const Action = z.discriminatedUnion("kind", [
+  /** `exitCode` is null when the log has none, as after a time-out. */
+  z.object({ kind: z.literal("command"), command: z.string(), exitCode: z.number().nullable(), output }),
+  z.object({ kind: z.literal("edit"), paths: z.array(z.string()), change: z.string(), output }),
+  z.object({ kind: z.literal("tool"), name: z.string(), input: z.string(), output }),
+]);
+export type Action = z.infer<typeof Action>;
+
+/** One agent turn. Its number is its place in the trajectory, from 0. */
+export const Step = z.object({
+  text: z.string(),
+  reasoning: z.string().optional(),
+  actions: z.array(Action),
+  /** What a person, or the harness, said back after this turn. */
+  user: z.string().optional(),
+});
+export type Step = z.infer<typeof Step>;
+
+export const Direction = z.enum(["higher", "lower"]);
+export type Direction = z.infer<typeof Direction>;
+
+export const Outcome = z.discriminatedUnion("status", [
+  z.object({ status: z.literal("passed") }),
+  z.object({ status: z.literal("failed") }),
+  /** `direction` says which way is better. While it is null the score is kept but never compared. */
+  z.object({ status: z.literal("scored"), value: z.number(), metric: z.string(), direction: Direction.nullable() }),
+  z.object({ status: z.literal("unscored"), reason: z.string() }),
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const Trajectory = z.object({
+  /** Fixed by the attempt itself, not by its outcome or by where its file lies. */
+  id: z.string(),
+  task: Task,
+  /** The format that it was read from, or `tasteloop` for a rollout. */
+  source: z.string(),
+  model: z.string().nullable(),
+  /** Equal for attempts made with the same scaffold, prompt version and sampling settings. */
+  settings: z.string().nullable(),
+  steps: z.array(Step),
+  outcome: Outcome,
+  /** The file that it was imported from. */
+  path: z.string().optional(),
+  round: z.number().optional(),
+  /** The student whose advice the agent had. */
+  advisedBy: z.string().optional(),
+});
+export type Trajectory = z.infer<typeof Trajectory>;
