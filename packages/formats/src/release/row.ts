@@ -1,0 +1,103 @@
+import { cellOf, clip, createTask, type Fork, hashOf, LETTERS, Method, Side, UserError } from "@tasteloop/core";
+import { z } from "zod";
+
+const SHORT_PREFIX_CHARACTERS = 16_000;
+const OWN_ID = /^[0-9a-f]{24}$/;
+
+const filled = z.string().refine((text) => text.trim() !== "", "must not be empty");
+// pandas writes whole numbers as int64, and writes an id such as "17" as a number.
+const whole = z.union([z.int(), z.bigint().transform(Number)], "must be a whole number");
+const name = z.union([filled, whole.transform(String)], "must be text");
+
+/** One question in Taste-Bench's columns, in its order. */
+export const QuestionRow = z
+  .object({
+    id: name,
+    domain: filled,
+    method: Method,
+    cell: z.string(),
+    source: z.string(),
+    task_id: name,
+    query: filled,
+    prefix_text: z.string(),
+    prefix_text_short: z.string(),
+    prefix_steps: whole.pipe(z.int32().nonnegative()),
+    choices: z.tuple([filled, filled]),
+    answer: z.enum(LETTERS),
+    answer_index: whole.pipe(Side),
+    canary: z.string(),
+  })
+  .refine((row) => LETTERS[row.answer_index] === row.answer, { path: ["answer"], error: "disagrees with answer_index" })
+  .refine((row) => row.cell === cellOf({ method: row.method, task: row }), {
+    path: ["cell"],
+    error: "must be <method>_<domain>",
+  });
+export type QuestionRow = z.infer<typeof QuestionRow>;
+
+/** What a row holds beyond its fork. Kept so that an export gives the row back as it came. */
+export interface Published {
+  id: string;
+  /** Null when it equals the full prefix. */
+  shortPrefix: string | null;
+  canary: string;
+}
+
+export interface ReleasedFork {
+  fork: Fork;
+  /** Null for a fork that was mined here. */
+  published: Published | null;
+}
+
+export function isQuestionRow(value: unknown): boolean {
+  return typeof value === "object" && value !== null && "choices" in value && "prefix_text" in value;
+}
+
+/** Throws a `UserError` that names the column at fault. */
+export function readQuestionRow(value: unknown): ReleasedFork & { published: Published } {
+  const parsed = QuestionRow.safeParse(value);
+  if (!parsed.success) {
+    throw new UserError(parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
+  }
+  const row = parsed.data;
+  const task = createTask({ name: row.task_id, domain: row.domain, instruction: row.query });
+  const question = { query: row.query, prefix: row.prefix_text, options: row.choices };
+  return {
+    fork: {
+      // Other releases number their rows from 0, so their ids alone would collide.
+      id: OWN_ID.test(row.id) ? row.id : hashOf(row.id, question, row.answer_index),
+      task,
+      method: row.method,
+      source: row.source,
+      question,
+      prefixSteps: row.prefix_steps,
+      label: row.answer_index,
+      evidence: null,
+      generator: null,
+    },
+    published: {
+      id: row.id,
+      shortPrefix: row.prefix_text_short === row.prefix_text ? null : row.prefix_text_short,
+      canary: row.canary,
+    },
+  };
+}
+
+export function questionRowOf({ fork, published }: ReleasedFork, canary: string): QuestionRow {
+  const { query, prefix, options } = fork.question;
+  return {
+    id: published?.id ?? fork.id,
+    domain: fork.task.domain,
+    method: fork.method,
+    cell: cellOf(fork),
+    source: fork.source,
+    task_id: fork.task.name,
+    query,
+    prefix_text: prefix,
+    prefix_text_short: published ? (published.shortPrefix ?? prefix) : clip(prefix, SHORT_PREFIX_CHARACTERS),
+    prefix_steps: fork.prefixSteps,
+    choices: options,
+    answer: LETTERS[fork.label],
+    answer_index: fork.label,
+    canary,
+  };
+}
