@@ -14,8 +14,11 @@ export interface AssistantMessage {
 }
 
 export type Message =
-  /** `cache` marks the end of an opening that later requests repeat, for providers that must be told. */
-  | { role: "system" | "user"; text: string; cache?: boolean }
+  /**
+   * `cache` marks the end of an opening that later requests repeat, for providers that must be told.
+   * `cacheChars` does the same for an opening that ends that many characters into the text.
+   */
+  | { role: "system" | "user"; text: string; cache?: boolean; cacheChars?: number }
   | AssistantMessage
   | { role: "tool"; callId: string; text: string };
 
@@ -33,6 +36,8 @@ export interface Usage {
   /** All output tokens, reasoning included. */
   output: number;
   reasoning: number;
+  /** Input tokens written to the provider's prompt cache, where that has its own price. */
+  cacheWrite?: number;
 }
 
 export interface ChatRequest {
@@ -42,6 +47,8 @@ export interface ChatRequest {
   temperature?: number;
   /** Tells apart requests that are alike but want their own sample. Part of the cache key; seeds a local model. */
   sample?: string;
+  /** A reply that fails this is still returned, but not cached, so asking again gives a new one. */
+  usable?: (reply: Reply) => boolean;
   signal?: AbortSignal;
 }
 
@@ -49,6 +56,8 @@ export interface Reply {
   message: AssistantMessage;
   stop: "end" | "tools" | "length";
   usage: Usage;
+  /** True when it came from the reply cache: `usage` was paid for earlier. */
+  cached?: boolean;
 }
 
 export interface ScoreRequest {
@@ -64,6 +73,8 @@ export interface Scores {
   /** For each choice, its summed log-probability and its length in tokens. */
   choices: { logProb: number; tokens: number }[];
   usage: Usage;
+  /** True when it came from the reply cache: `usage` was paid for earlier. */
+  cached?: boolean;
 }
 
 export interface Model {
@@ -74,6 +85,8 @@ export interface Model {
   /** The most input tokens that one request should hold. */
   contextTokens: number;
   callsTools: boolean;
+  /** The most requests that it runs at once. More may be made: they wait their turn. */
+  concurrency?: number;
   chat(request: ChatRequest): Promise<Reply>;
   /** Reads a choice from logits. Stages prefer it to free text where a model offers it, as small local ones do. */
   score?(request: ScoreRequest): Promise<Scores>;
