@@ -1,0 +1,1 @@
+"""Tensor code for Tasteloop: serves local models and distils students."""

@@ -1,0 +1,149 @@
+"""Continuous batching over a prefix cache: each step advances every running job in one pass."""
+
+import random
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+
+from .memory import Memory
+from .network import Network
+from .spans import Span
+from .text import shared_length
+
+# A job waits for another's prefill when that saves it at least this many tokens.
+WORTH_WAITING = 48
+LOGIT_ROWS = 128
+
+
+@dataclass(eq=False)
+class Job:
+    """Samples up to `most` tokens after the prompt, or scores `choices`."""
+
+    prompt: list[int]
+    most: int = 0
+    temperature: float = 1.0
+    seed: str = ""
+    choices: list[list[int]] = field(default_factory=list)
+    keeps_states: bool = False
+
+    output: list[int] = field(default_factory=list)
+    ended: bool = False
+    log_probs: list[float] = field(default_factory=list)
+    # With `keeps_states`, the hidden state that each output token was sampled from.
+    states: list[Tensor] = field(default_factory=list)
+    reused: int = 0
+    memory: Memory = field(default_factory=Memory)
+
+    def unread(self) -> int:
+        return max(0, len(self.prompt) - len(self.memory.tokens))
+
+
+class Engine:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.waiting: list[Job] = []
+        self.running: list[Job] = []
+        self.cache: list[Memory] = []
+        on_gpu = network.device.type == "cuda"
+        self.step_tokens = 2048 if on_gpu else 512
+        self.cache_bytes = torch.cuda.mem_get_info(network.device)[0] // 4 if on_gpu else 1 << 30
+        self.most_running = 32
+
+    def busy(self) -> bool:
+        return bool(self.waiting or self.running)
+
+    def drop(self, job: Job) -> None:
+        for jobs in (self.waiting, self.running):
+            if job in jobs:
+                jobs.remove(job)
+
+    def complete(self, jobs: list[Job]) -> None:
+        self.waiting += jobs
+        while self.busy():
+            self.step()
+
+    @torch.no_grad()
+    def step(self) -> list[Job]:
+        """One pass. Returns the jobs that it finished."""
+        self._admit()
+        room = self.step_tokens
+        main: dict[Job, Span] = {}
+        branches: dict[Job, list[Span]] = {}
+        for job in self.running:
+            if not job.unread():
+                main[job] = Span(job.output[-1:], memory=job.memory)
+            elif room > 0:
+                start, count = len(job.memory.tokens), min(job.unread(), room)
+                main[job] = Span(job.prompt[start : start + count], memory=job.memory)
+                room -= count
+                if count == job.unread():
+                    branches[job] = [Span(tokens[:-1], main[job]) for tokens in job.choices if len(tokens) > 1]
+        spans = [*main.values(), *(span for group in branches.values() for span in group)]
+        hidden = dict(zip(spans, self.network.run(spans), strict=True))
+
+        ready = [job for job in main if not job.unread()]
+        self._sample({job: hidden[main[job]][-1] for job in ready if job.most})
+        for job in ready:
+            if job.choices:
+                self._score(job, hidden[main[job]][-1:], [hidden[span] for span in branches[job]])
+        finished = [job for job in ready if job.ended or len(job.output) >= job.most]
+        for job in main:
+            if len(job.output) <= 1 or job in finished:
+                job.memory.mark()
+        for job in finished:
+            self.running.remove(job)
+            self._remember(job.memory)
+            job.memory = Memory()
+        return finished
+
+    def _admit(self) -> None:
+        for job in list(self.waiting):
+            reading = [other for other in self.running if other.unread()]
+            if len(self.running) >= self.most_running or sum(other.unread() for other in reading) >= self.step_tokens:
+                return
+            if sum(other.memory.size() for other in self.running) > 2 * self.cache_bytes:
+                return
+            # The last token is always run, as its hidden state is not kept.
+            known = job.prompt[:-1]
+            sources = [Memory(), *self.cache, *(other.memory for other in self.running)]
+            length, source = max(((memory.reusable(known), memory) for memory in sources), key=lambda pair: pair[0])
+            if any(shared_length(other.prompt, known) >= length + WORTH_WAITING for other in reading):
+                continue
+            job.memory, job.reused = source.branch(length), length
+            self.waiting.remove(job)
+            self.running.append(job)
+
+    def _remember(self, memory: Memory) -> None:
+        # A memory that the new one covers is of no more use.
+        self.cache = [old for old in self.cache if memory.reusable(old.tokens) < len(old.tokens)]
+        self.cache.append(memory)
+        sizes = [old.size() for old in self.cache]
+        while len(sizes) > 1 and sum(sizes) > self.cache_bytes:
+            del sizes[0], self.cache[0]
+
+    def _sample(self, states: dict[Job, Tensor]) -> None:
+        if not states:
+            return
+        logits = self.network.logits(torch.stack(list(states.values())))
+        temperatures = logits.new_tensor([[max(job.temperature, 1e-6)] for job in states])
+        cumulative = (logits / temperatures).softmax(-1).cumsum(-1)
+        # A draw depends on the job's seed and place alone, so not on what it is batched with.
+        draws = logits.new_tensor([[1 - random.Random(f"{job.seed}/{len(job.output)}").random()] for job in states])
+        tokens = torch.searchsorted(cumulative, draws * cumulative[:, -1:])[:, 0].tolist()
+        for (job, state), token in zip(states.items(), tokens, strict=True):
+            job.output.append(token if job.temperature else int(logits[list(states).index(job)].argmax()))
+            job.ended = job.output[-1] in self.network.ends
+            if job.keeps_states:
+                job.states.append(state.clone())
+
+    def _score(self, job: Job, last: Tensor, branches: list[Tensor]) -> None:
+        first = self.network.logits(last)[0].log_softmax(-1)
+        later = iter(branches)
+        for tokens in job.choices:
+            total = first[tokens[:1]].sum()
+            if len(tokens) > 1:
+                targets = torch.tensor(tokens[1:], device=last.device).split(LOGIT_ROWS)
+                for states, wanted in zip(next(later).split(LOGIT_ROWS), targets, strict=True):
+                    total -= torch.nn.functional.cross_entropy(self.network.logits(states), wanted, reduction="sum")
+            job.log_probs.append(float(total))

@@ -1,0 +1,146 @@
+"""Runs a tree of token spans as one unpadded row.
+
+Every layer but the token mixers treats tokens alone, so it needs no change. The mixers are told here which tokens
+each span follows. A prefix with several continuations is thus computed once, with or without gradients.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.attention.bias import causal_lower_right
+from torch.nn.functional import pad, scaled_dot_product_attention
+
+from .channel import UserError
+from .memory import Memory, Recurrence
+
+WINDOW_BLOCK = 1024
+
+
+@dataclass(eq=False)
+class Span:
+    """Tokens that follow an earlier span of the same pass, or a memory (which they extend), or nothing."""
+
+    tokens: list[int]
+    parent: "Span | None" = None
+    memory: Memory | None = None
+
+    def start(self) -> int:
+        if self.parent:
+            return self.parent.start() + len(self.parent.tokens)
+        return len(self.memory.tokens) if self.memory else 0
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None, window: int | None) -> Tensor:
+    """Causal attention in which the queries are the last of the keys' positions."""
+    count, total = queries.shape[2], keys.shape[2]
+    if count == 1:
+        # The heads of a group share their keys, so they can pose as the queries of one head.
+        first = max(0, total - (window or total))
+        grouped = queries.reshape(1, keys.shape[1], -1, queries.shape[3])
+        mixed = scaled_dot_product_attention(grouped, keys[:, :, first:], values[:, :, first:], scale=scale)
+        return mixed.reshape(1, -1, 1, values.shape[3])
+    if window is None or total <= window:
+        mask = causal_lower_right(count, total)
+        return scaled_dot_product_attention(queries, keys, values, mask, scale=scale, enable_gqa=True)
+    blocks, start = [], total - count
+    for block in queries.split(WINDOW_BLOCK, dim=2):
+        first, end = max(0, start - window + 1), start + block.shape[2]
+        places = torch.arange(first, end, device=block.device)
+        distance = places[start - first :, None] - places
+        visible = (distance >= 0) & (distance < window)
+        seen = keys[:, :, first:end], values[:, :, first:end]
+        blocks.append(scaled_dot_product_attention(block, *seen, visible, scale=scale, enable_gqa=True))
+        start = end
+    return torch.cat(blocks, dim=2)
+
+
+def span_attention(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    *,
+    spans: Sequence[Span],
+    scaling: float | None = None,
+    sliding_window: int | None = None,
+    **options: Any,
+) -> tuple[Tensor, None]:
+    """Full and sliding-window attention, in the form of Transformers' attention interface."""
+    if options.get("softcap") is not None or options.get("s_aux") is not None:
+        raise UserError("Attention with soft caps or sinks is not supported. Choose another model.")
+    sizes = [len(span.tokens) for span in spans]
+    seen: dict[Span, tuple[Tensor, Tensor]] = {}
+    outputs = []
+    parts = (states.split(sizes, dim=2) for states in (query, key, value))
+    for span, queries, keys, values in zip(spans, *parts, strict=True):
+        if span.parent:
+            keys = torch.cat([seen[span.parent][0], keys], dim=2)
+            values = torch.cat([seen[span.parent][1], values], dim=2)
+        elif span.memory:
+            keys, values = span.memory.extend(module.layer_idx, keys, values)
+        seen[span] = keys, values
+        outputs.append(attend(queries, keys, values, scaling, sliding_window).transpose(1, 2))
+    return torch.cat(outputs, dim=1), None
+
+
+class Carry:
+    """Stands in for Transformers' cache in one linear-attention call. It overwrites nothing, so gradients flow."""
+
+    def __init__(self, before: Recurrence | None) -> None:
+        self.window, self.state = before or (None, None)
+
+    def get_conv_state(self, *_: Any, **__: Any) -> None:
+        # Given a state here, a layer takes its in-place path for single tokens.
+        return None
+
+    def update_conv_state(self, inputs: Tensor, *_: Any, conv_kernel_size: int, **__: Any) -> Tensor:
+        whole = pad(inputs, (conv_kernel_size, 0)) if self.window is None else torch.cat([self.window, inputs], -1)
+        self.window = whole[..., -conv_kernel_size:].clone()
+        return whole
+
+    def get_recurrent_state(self, *_: Any, **__: Any) -> Tensor | None:
+        return self.state
+
+    def update_recurrent_state(self, state: Tensor, *_: Any, **__: Any) -> None:
+        self.state = state
+
+    def get_recurrent_states_to_keep(self, *_: Any) -> int:
+        return 0
+
+    def after(self, row: int) -> Recurrence:
+        assert self.window is not None and self.state is not None
+        return self.window[row : row + 1].clone(), self.state[row : row + 1].clone()
+
+
+def span_recurrence(mixer: nn.Module, layer: int) -> Callable[..., Tensor]:
+    """A linear-attention layer's forward, in which each span starts from the state that its parent ended in."""
+    mix = mixer.forward
+
+    def forward(hidden_states: Tensor, *, spans: Sequence[Span], **_: Any) -> Tensor:
+        inputs = dict(zip(spans, hidden_states.split([len(span.tokens) for span in spans], dim=1), strict=True))
+        outputs: dict[Span, Tensor] = {}
+        ends: dict[Span, Recurrence] = {}
+
+        def run(group: list[Span], before: Recurrence | None) -> None:
+            carry = Carry(before)
+            mixed = mix(torch.cat([inputs[span] for span in group]), cache=carry)
+            for row, span in enumerate(group):
+                outputs[span], ends[span] = mixed[row : row + 1], carry.after(row)
+                if span.memory:
+                    span.memory.recurrent[layer] = ends[span]
+
+        held = {span: span.memory.recurrent[layer] for span in spans if span.memory and span.memory.tokens}
+        # Sequences that are generating advance together, so that the layer's weights are read once.
+        if stepping := [span for span in held if len(span.tokens) == 1]:
+            windows, states = zip(*(held[span] for span in stepping), strict=True)
+            run(stepping, (torch.cat(windows), torch.cat(states)))
+        for span in spans:
+            if span not in outputs:
+                run([span], ends[span.parent] if span.parent else held.get(span))
+        return torch.cat([outputs[span] for span in spans], dim=1)
+
+    return forward

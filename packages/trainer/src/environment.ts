@@ -1,0 +1,128 @@
+import { spawn } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, readFile, rename, rm } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { assetPath, hashOf, type Report, UserError } from "@tasteloop/core";
+
+const OLDEST_MINOR = 11;
+const INTERPRETERS = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11"];
+const DAY_MS = 86_400_000;
+const UV = "uv==0.14.0";
+
+export interface EnvironmentOptions {
+  /** Requirement files of python/ to install beside the trainer's own, for tests and benchmarks. */
+  extras?: string[];
+  report?: Report;
+  signal?: AbortSignal;
+}
+
+export function pythonFolder(): string {
+  return assetPath("packages/trainer/python");
+}
+
+/** The interpreter of the trainer's environment, which is built on first use. */
+export async function ensurePython({ extras = [], report, signal }: EnvironmentOptions = {}): Promise<string> {
+  if (process.env.TASTELOOP_PYTHON) return process.env.TASTELOOP_PYTHON;
+  const files = ["requirements.txt", ...extras].map((name) => join(pythonFolder(), name));
+  const pins = await Promise.all(files.map((file) => readFile(file, "utf8")));
+  const folder = join(cacheFolder(), `python-${hashOf(pins, process.platform, process.arch).slice(0, 12)}`);
+  if (existsSync(interpreterIn(folder))) return interpreterIn(folder);
+
+  const system = await findPython();
+  report?.({ stage: "setup", message: `Installing PyTorch into ${folder} (first use only)` });
+  await mkdir(cacheFolder(), { recursive: true });
+  await removeAbandonedDrafts();
+  // Built aside and renamed, so a kill leaves no half-made environment, and of two builders the first wins.
+  const draft = await mkdtemp(join(cacheFolder(), "draft-"));
+  try {
+    await install({ system, folder: draft, files }, signal);
+    // A folder whose interpreter is gone was made for a Python that has since been removed.
+    if (existsSync(folder) && !existsSync(interpreterIn(folder))) await rm(folder, { recursive: true, force: true });
+    await rename(draft, folder).catch((error: unknown) => {
+      if (!existsSync(interpreterIn(folder))) throw error;
+    });
+    return interpreterIn(folder);
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}
+
+function interpreterIn(folder: string): string {
+  return join(folder, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
+}
+
+async function removeAbandonedDrafts(): Promise<void> {
+  for (const name of await readdir(cacheFolder())) {
+    const path = join(cacheFolder(), name);
+    const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if (name.startsWith("draft-") && age > DAY_MS) await rm(path, { recursive: true, force: true });
+  }
+}
+
+function cacheFolder(): string {
+  const { TASTELOOP_CACHE_DIR, XDG_CACHE_HOME } = process.env;
+  return TASTELOOP_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "tasteloop");
+}
+
+/** A Python on the PATH that is new enough. */
+export async function findPython(): Promise<string> {
+  let found = "none was found";
+  for (const name of INTERPRETERS) {
+    const version = /^Python 3\.(\d+)\S*/m.exec((await run(name, ["--version"])).output);
+    if (Number(version?.[1]) >= OLDEST_MINOR) return name;
+    if (version) found = `found ${version[0]}`;
+  }
+  throw new UserError(
+    `Local models and training need Python 3.${OLDEST_MINOR} or later (${found}). Install it and put it on the PATH, or set TASTELOOP_PYTHON to an interpreter that has PyTorch.`,
+  );
+}
+
+interface Installation {
+  system: string;
+  folder: string;
+  files: string[];
+}
+
+async function install({ system, folder, files }: Installation, signal: AbortSignal | undefined): Promise<void> {
+  const python = interpreterIn(folder);
+  const step = async (command: string, args: string[], remedy: string, env?: NodeJS.ProcessEnv): Promise<void> => {
+    const { ok, output } = await run(command, args, { signal, env });
+    signal?.throwIfAborted();
+    if (ok) return;
+    const tail = output.trim().split("\n").slice(-4).join("\n");
+    throw new UserError(`Could not set up Python in ${cacheFolder()}. ${remedy}, then run this again.\n${tail}`);
+  };
+  const network = "Check the connection to your package index and that 8 GB of disk are free";
+  await step(system, ["-m", "venv", folder], "Install Python's venv module (python3-venv on Debian and Ubuntu)");
+  await step(python, ["-m", "pip", "install", "--quiet", "--retries=2", UV], network);
+  // uv does not read pip's settings, and a mirror is usually named there.
+  const settings = (await run(python, ["-m", "pip", "config", "list"])).output;
+  const index = process.env.PIP_INDEX_URL ?? /^(?:global|install)\.index-url='(.+)'/m.exec(settings)?.[1];
+  const requirements = files.flatMap((file) => ["--requirements", file]);
+  const args = ["-m", "uv", "pip", "install", "--quiet", "--python", python, ...requirements];
+  await step(python, args, network, { UV_DEFAULT_INDEX: index, ...process.env });
+}
+
+interface RunOptions {
+  signal?: AbortSignal;
+  env?: NodeJS.ProcessEnv;
+}
+
+function run(
+  command: string,
+  args: string[],
+  { signal, env }: RunOptions = {},
+): Promise<{ ok: boolean; output: string }> {
+  return new Promise((resolve) => {
+    const child = spawn(command, args, { stdio: ["ignore", "pipe", "pipe"], signal, env });
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding("utf8").on("data", (text: string) => {
+        output += text;
+      });
+    }
+    child.on("error", (error) => resolve({ ok: false, output: error.message }));
+    child.on("close", (code) => resolve({ ok: code === 0, output }));
+  });
+}

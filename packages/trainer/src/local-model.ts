@@ -1,0 +1,97 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { hashOf, type Report, UserError } from "@tasteloop/core";
+import type { ChatRequest, Message, Model, Reply, ScoreRequest, Scores } from "@tasteloop/models";
+import { ask } from "./worker.ts";
+
+export const DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct";
+
+export interface LocalModelOptions {
+  /** A name on the model hub, or a folder. */
+  model?: string;
+  /** A PEFT folder. */
+  adapter?: string;
+  name?: string;
+  contextTokens?: number;
+  /** For requests that give none. */
+  maxTokens?: number;
+  temperature?: number;
+  /** Told of installs and downloads. */
+  report?: Report;
+}
+
+interface Result extends Scores {
+  text: string;
+  ended: boolean;
+}
+
+export interface Turn {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+export function hasGpu(): boolean {
+  const driver = existsSync("/proc/driver/nvidia/version") || existsSync("/dev/dxg");
+  return driver && !["", "-1"].includes(process.env.CUDA_VISIBLE_DEVICES ?? "all");
+}
+
+/** A model's name or absolute folder, and a key that changes when the folder's files do. */
+export function sourceOf(model: string): { source: string; key: string } {
+  if (!statSync(model, { throwIfNoEntry: false })?.isDirectory()) return { source: model, key: hashOf(model) };
+  const stamps = readdirSync(model)
+    .filter((name) => /\.(json|jinja|safetensors)$/.test(name))
+    .sort()
+    .map((name) => {
+      const { size, mtimeMs } = statSync(join(model, name));
+      return [name, size, mtimeMs];
+    });
+  return { source: resolve(model), key: hashOf(resolve(model), stamps) };
+}
+
+function adapterIn(folder: string): { folder: string; key: string } {
+  if (!["adapter_config.json", "adapter_model.safetensors"].every((name) => existsSync(join(folder, name)))) {
+    throw new UserError(`${folder} holds no PEFT adapter. Correct the path, or train the student again.`);
+  }
+  return { folder: resolve(folder), key: sourceOf(folder).key };
+}
+
+/** Many chat templates know no tool role, and refuse two turns in a row from one side. */
+function turnsOf(messages: readonly Message[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const message of messages) {
+    const role = message.role === "tool" ? "user" : message.role;
+    const last = turns.at(-1);
+    if (last?.role === role) last.content += `\n\n${message.text}`;
+    else turns.push({ role, content: message.text });
+  }
+  return turns;
+}
+
+/** A model that runs on this machine. Nothing is installed, downloaded or started before its first request. */
+export function localModel(options: LocalModelOptions = {}): Model & Required<Pick<Model, "score">> {
+  const { model = DEFAULT_LOCAL_MODEL, maxTokens = 256, temperature = 0.7, report } = options;
+  const { source, key } = sourceOf(model);
+  const adapter = options.adapter === undefined ? undefined : adapterIn(options.adapter);
+  return {
+    name: options.name ?? (adapter ? `${model}+${basename(adapter.folder)}` : model),
+    key: hashOf("local", key, adapter?.key, maxTokens, temperature),
+    contextTokens: options.contextTokens ?? (hasGpu() ? 5120 : 2048),
+    callsTools: false,
+    async chat({ messages, sample, signal, ...request }: ChatRequest): Promise<Reply> {
+      const turns = turnsOf(messages);
+      const sampling = {
+        maxTokens: request.maxTokens ?? maxTokens,
+        temperature: request.temperature ?? temperature,
+        seed: hashOf(sample, turns),
+      };
+      const result = await ask(source, { kind: "chat", adapter, turns, ...sampling }, { signal, report });
+      const { text, ended, usage } = result as Result;
+      return { message: { role: "assistant", text }, stop: ended ? "end" : "length", usage };
+    },
+    async score({ messages, lead, choices, signal }: ScoreRequest): Promise<Scores> {
+      const request = { kind: "score", adapter, turns: turnsOf(messages), lead, choices };
+      const result = (await ask(source, request, { signal, report })) as Result;
+      return { choices: result.choices, usage: result.usage };
+    },
+  };
+}
