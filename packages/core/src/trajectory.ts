@@ -18,6 +18,8 @@ export const Step = z.object({
   actions: z.array(Action),
   /** What a person, or the harness, said back after this turn. */
   user: z.string().optional(),
+  /** A digest of the sandbox's files after this step. A restored sandbox is checked against it. */
+  state: z.string().optional(),
 });
 export type Step = z.infer<typeof Step>;
 
@@ -44,6 +46,8 @@ export const Trajectory = z.object({
   settings: z.string().nullable(),
   steps: z.array(Step),
   outcome: Outcome,
+  /** Why the agent ended, such as `finished` or `step_limit`. */
+  stop: z.string().optional(),
   /** The file that it was imported from. */
   path: z.string().optional(),
   round: z.number().optional(),

@@ -1,0 +1,22 @@
+import { Command } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
+import * as evaluations from "./commands/evaluations.ts";
+import * as loop from "./commands/loop.ts";
+import * as mining from "./commands/mining.ts";
+import * as project from "./commands/project.ts";
+import * as releases from "./commands/releases.ts";
+import * as rollouts from "./commands/rollouts.ts";
+import * as students from "./commands/students.ts";
+import * as trajectories from "./commands/trajectories.ts";
+
+const root = new Command("tasteloop")
+  .description(manifest.description)
+  .version(manifest.version)
+  .option("--json", "print one JSON value; progress goes to standard error")
+  .configureHelp({ showGlobalOptions: true });
+const exporter = new Command("export").description("write files").copyInheritedSettings(root);
+
+for (const group of [project, loop, trajectories, rollouts, mining, students, evaluations, releases]) {
+  group.register({ root, export: exporter });
+}
+await root.addCommand(exporter).parseAsync();

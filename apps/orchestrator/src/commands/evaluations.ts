@@ -1,0 +1,3 @@
+import type { Commands } from "./action.ts";
+
+export function register(_commands: Commands): void {}

@@ -1,0 +1,57 @@
+import { constants } from "node:os";
+import { messageOf, UserError } from "@tasteloop/core";
+import { isTRPCClientError } from "@trpc/client";
+import type { AppRouter } from "../router/index.ts";
+import { createApi, followJob } from "../server/client.ts";
+import { connect } from "../server/connect.ts";
+import type { Cli, Output } from "./action.ts";
+import { printable, progressPrinter } from "./terminal.ts";
+
+/** The first signal stops the work cleanly. A second one ends the process, which is safe too. */
+function stopOnSignal(): AbortSignal {
+  const stop = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"] as const) {
+    process.on(name, () => {
+      const status = 128 + constants.signals[name];
+      if (stop.signal.aborted) process.exit(status);
+      stop.abort(new DOMException("Stopped.", "AbortError"));
+    });
+  }
+  return stop.signal;
+}
+
+/** One message for what the user can mend, and a stack trace for a fault of ours. */
+function describe(error: unknown): string {
+  if (isTRPCClientError<AppRouter>(error)) {
+    if (error.cause instanceof UserError) return error.cause.message;
+    if (error.data) return error.data.trace ?? error.message;
+    return `Lost the process that owns the database (${error.message}). Run the command again: finished work is kept.`;
+  }
+  const expected = error instanceof UserError || (error instanceof Error && "syscall" in error);
+  return (!expected && error instanceof Error && error.stack) || messageOf(error);
+}
+
+export async function runCommand(json: boolean, run: (cli: Cli) => Promise<Output>): Promise<void> {
+  const signal = stopOnSignal();
+  const { report, clear } = progressPrinter();
+  try {
+    const backend = await connect(process.cwd(), process.env.TASTELOOP_DATABASE_URL);
+    try {
+      const api = createApi(backend, "admin", signal);
+      const output = await run({ api, backend, signal, json, follow: (stream) => followJob(stream, report) });
+      clear();
+      if (output) console.log(json ? JSON.stringify(output.json) : printable(output.text));
+      if (output?.failed) process.exitCode = 1;
+    } finally {
+      await backend.close();
+    }
+  } catch (error) {
+    clear();
+    const message = signal.aborted
+      ? "Stopped. Finished work is kept: run the command again to go on."
+      : describe(error);
+    console.error(printable(message));
+    if (json) console.log(JSON.stringify({ error: message }));
+    process.exitCode = signal.aborted ? 130 : 1;
+  }
+}

@@ -1,0 +1,17 @@
+import { lazy } from "@trpc/server";
+import { router } from "./trpc.ts";
+
+/** The one API. Each part is loaded when it is first called, which keeps small commands quick. */
+export const appRouter = router({
+  project: lazy(() => import("./project.ts")),
+  rounds: lazy(() => import("./rounds.ts")),
+  rollouts: lazy(() => import("./rollouts.ts")),
+  trajectories: lazy(() => import("./trajectories.ts")),
+  mining: lazy(() => import("./mining.ts")),
+  forks: lazy(() => import("./forks.ts")),
+  students: lazy(() => import("./students.ts")),
+  evaluations: lazy(() => import("./evaluations.ts")),
+  releases: lazy(() => import("./releases.ts")),
+});
+
+export type AppRouter = typeof appRouter;

@@ -1,0 +1,42 @@
+import type { Store } from "@tasteloop/store";
+import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { appRouter } from "../router/index.ts";
+import type { Role } from "../router/trpc.ts";
+
+export const API_PATH = "/trpc";
+
+/** Something that answers the router's requests. */
+export interface Backend {
+  fetch(request: Request, role: Role): Promise<Response>;
+  /** Waits for the work under way, then lets go of the database. */
+  close(): Promise<void>;
+}
+
+export interface LocalBackend extends Backend {
+  hold(work: Promise<unknown>): void;
+  idle(): Promise<void>;
+}
+
+/** The router in this process, on an open store. */
+export function localBackend(dir: string, store: Store): LocalBackend {
+  const underWay = new Set<Promise<unknown>>();
+  const hold = (work: Promise<unknown>): void => {
+    const settled: Promise<boolean> = Promise.allSettled([work]).then(() => underWay.delete(settled));
+    underWay.add(settled);
+  };
+  const idle = async (): Promise<void> => {
+    while (underWay.size > 0) await Promise.all(underWay);
+  };
+  return {
+    hold,
+    idle,
+    fetch: (req: Request, role: Role): Promise<Response> =>
+      fetchRequestHandler({
+        endpoint: API_PATH,
+        req,
+        router: appRouter,
+        createContext: () => ({ dir, store, role, hold }),
+      }),
+    close: (): Promise<void> => idle().then(() => store.close()),
+  };
+}

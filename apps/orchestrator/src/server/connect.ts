@@ -1,0 +1,34 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openStore } from "@tasteloop/store";
+import { stateDirOf } from "../project.ts";
+import type { Role } from "../router/trpc.ts";
+import { type Backend, localBackend } from "./backend.ts";
+
+/** The embedded database, through its owner. Whenever there is none, this process becomes it. */
+async function embeddedBackend(dir: string): Promise<Backend> {
+  const { askOwner, tryToOwn } = await import("./owner.ts");
+  let owned: Promise<Backend | null> = tryToOwn(dir);
+  await owned;
+  return {
+    async fetch(request: Request, role: Role): Promise<Response> {
+      for (;;) {
+        owned = owned.then((backend) => backend ?? tryToOwn(dir));
+        const backend = await owned;
+        const response = await (backend ? backend.fetch(request, role) : askOwner(dir, request, role));
+        if (response) return response;
+        await sleep(50, undefined, { signal: request.signal });
+      }
+    },
+    close: async (): Promise<void> => (await owned)?.close(),
+  };
+}
+
+/** Reaches the project in `dir`, on PostgreSQL when there is a URL. */
+export async function connect(dir: string, url: string | undefined): Promise<Backend> {
+  // Trajectories are private: keep them from other users of this machine, and out of git.
+  const made = await mkdir(stateDirOf(dir), { recursive: true, mode: 0o700 });
+  if (made) await writeFile(join(stateDirOf(dir), ".gitignore"), "*\n");
+  return url ? localBackend(dir, await openStore({ url })) : embeddedBackend(dir);
+}

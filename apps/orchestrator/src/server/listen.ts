@@ -1,0 +1,16 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+
+export const LOOPBACK = "127.0.0.1";
+
+/** Serves `handle` on loopback. Port 0 takes any free one. */
+export async function listen(
+  port: number,
+  handle: (request: Request) => Response | Promise<Response>,
+): Promise<{ server: Server; port: number }> {
+  const server = createServer(getRequestListener(handle, { overrideGlobalObjects: false }));
+  await once(server.listen(port, LOOPBACK), "listening");
+  return { server, port: (server.address() as AddressInfo).port };
+}

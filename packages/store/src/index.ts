@@ -1,0 +1,2 @@
+export type { Db, Store, Unlock } from "./database.ts";
+export * from "./open.ts";

@@ -1,0 +1,49 @@
+import type { ForkStatus, Outcome } from "@tasteloop/core";
+import { count } from "drizzle-orm";
+import type { Db } from "../database.ts";
+import { forks } from "../schema/forks.ts";
+import { students } from "../schema/students.ts";
+import { tasks } from "../schema/tasks.ts";
+import { trajectories } from "../schema/trajectories.ts";
+
+export interface Counts {
+  tasks: number;
+  trajectories: Record<"total" | Outcome["status"], number>;
+  /** `proposed` counts the forks that still wait for a verdict; `imported` is a part of `accepted`. */
+  forks: Record<ForkStatus | "imported", number>;
+  /** Dropped forks by reason, most first. */
+  drops: { reason: string; count: number }[];
+  students: number;
+}
+
+export async function countAll(db: Db): Promise<Counts> {
+  const forkGroup = { status: forks.status, reason: forks.dropReason, imported: forks.imported };
+  const [taskCount, studentCount, runGroups, forkGroups] = await Promise.all([
+    db.$count(tasks),
+    db.$count(students),
+    db.select({ status: trajectories.status, count: count() }).from(trajectories).groupBy(trajectories.status),
+    db
+      .select({ ...forkGroup, count: count() })
+      .from(forks)
+      .groupBy(...Object.values(forkGroup)),
+  ]);
+  const counts: Counts = {
+    tasks: taskCount,
+    trajectories: { total: 0, passed: 0, failed: 0, scored: 0, unscored: 0 },
+    forks: { proposed: 0, accepted: 0, dropped: 0, imported: 0 },
+    drops: [],
+    students: studentCount,
+  };
+  for (const group of runGroups) {
+    counts.trajectories[group.status] = group.count;
+    counts.trajectories.total += group.count;
+  }
+  const drops = new Map<string, number>();
+  for (const { status, reason, imported, count } of forkGroups) {
+    counts.forks[status] += count;
+    if (imported && status === "accepted") counts.forks.imported += count;
+    if (reason !== null) drops.set(reason, (drops.get(reason) ?? 0) + count);
+  }
+  counts.drops = [...drops].map(([reason, count]) => ({ reason, count })).sort((a, b) => b.count - a.count);
+  return counts;
+}

@@ -1,0 +1,103 @@
+import type { Drop, Fork, ForkStatus, Horizon, Split, Vote } from "@tasteloop/core";
+import { and, eq, inArray, notExists, type SQL } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
+import type { Db } from "../database.ts";
+import { forks } from "../schema/forks.ts";
+import { tasks } from "../schema/tasks.ts";
+import { batches } from "./batches.ts";
+import { saveTasks, taskColumns } from "./tasks.ts";
+
+export interface StoredFork extends Fork {
+  split: Split;
+  imported: boolean;
+  status: ForkStatus;
+  drop: Drop | null;
+  votes: Vote[];
+  horizon: Horizon | null;
+  round: number | null;
+}
+
+export interface ForkFilter {
+  status?: ForkStatus;
+  split?: Split;
+  ids?: string[];
+  taskIds?: string[];
+  limit?: number;
+}
+
+/**
+ * Stores the forks not yet seen and gives how many were new. A mined fork is proposed, or dropped when it comes with
+ * a `drop`. An imported question is accepted, and `test` whatever its task's split.
+ */
+export function saveForks(
+  db: Db,
+  given: readonly (Fork & { drop?: Drop | null })[],
+  { imported = false, round }: { imported?: boolean; round?: number } = {},
+): Promise<number> {
+  return db.transaction(async (tx): Promise<number> => {
+    const splits = await saveTasks(
+      tx,
+      given.map(({ task }) => task),
+      imported ? "test" : undefined,
+    );
+    const rows = given.map(({ task, question, drop, ...rest }): typeof forks.$inferInsert => ({
+      ...rest,
+      ...question,
+      taskId: task.id,
+      split: (!imported && splits.get(task.id)) || "test",
+      imported,
+      status: drop ? "dropped" : imported ? "accepted" : "proposed",
+      dropReason: drop?.reason,
+      dropDetail: drop?.detail,
+      votes: [],
+      round,
+    }));
+    let added = 0;
+    for (const batch of batches(rows)) {
+      added += (await tx.insert(forks).values(batch).onConflictDoNothing().returning({ id: forks.id })).length;
+    }
+    return added;
+  });
+}
+
+async function selectForks(db: Db, where: SQL | undefined, limit?: number): Promise<StoredFork[]> {
+  const query = db
+    .select({ row: forks, task: taskColumns })
+    .from(forks)
+    .innerJoin(tasks, eq(tasks.id, forks.taskId))
+    .where(where)
+    .orderBy(forks.id);
+  const rows = await (limit === undefined ? query : query.limit(limit));
+  return rows.map(({ row: { taskId, query, prefix, options, dropReason, dropDetail, createdAt, ...rest }, task }) => ({
+    ...rest,
+    task,
+    question: { query, prefix, options },
+    drop: dropReason === null ? null : { reason: dropReason, detail: dropDetail ?? "" },
+  }));
+}
+
+/** Whole forks, in the order of their ids. */
+export function loadForks(db: Db, { status, split, ids, taskIds, limit }: ForkFilter): Promise<StoredFork[]> {
+  const where = and(
+    status && eq(forks.status, status),
+    split && eq(forks.split, split),
+    ids && inArray(forks.id, ids),
+    taskIds && inArray(forks.taskId, taskIds),
+  );
+  return selectForks(db, where, limit);
+}
+
+/** Accepted `train` forks, less those of any task that an imported benchmark asks about. */
+export function loadTrainingForks(db: Db, limit?: number): Promise<StoredFork[]> {
+  const [question, asked] = [alias(forks, "question"), alias(tasks, "asked")];
+  const unasked = (key: "name" | "fingerprint"): SQL =>
+    notExists(
+      db
+        .select({ id: question.id })
+        .from(question)
+        .innerJoin(asked, eq(asked.id, question.taskId))
+        .where(and(eq(question.imported, true), eq(asked[key], tasks[key]))),
+    );
+  const where = and(eq(forks.status, "accepted"), eq(forks.split, "train"), unasked("name"), unasked("fingerprint"));
+  return selectForks(db, where, limit);
+}

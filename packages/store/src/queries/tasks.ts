@@ -1,0 +1,44 @@
+import { fingerprintOf, type Split, splitOf, type Task } from "@tasteloop/core";
+import { inArray, or } from "drizzle-orm";
+import type { Db } from "../database.ts";
+import { tasks } from "../schema/tasks.ts";
+import { batches } from "./batches.ts";
+
+export const taskColumns = { id: tasks.id, name: tasks.name, domain: tasks.domain, instruction: tasks.instruction };
+
+/**
+ * Stores the tasks not yet seen, and gives every task's split by id. A new task joins the split of a known one with
+ * its instruction or, since harnesses word one task differently, its name. Otherwise it gets `fresh`, or a hash decides.
+ */
+export async function saveTasks(db: Db, given: readonly Task[], fresh?: Split): Promise<Map<string, Split>> {
+  const splits = new Map<string, Split>();
+  for (const batch of batches([...new Map(given.map((task) => [task.id, task])).values()])) {
+    const rows = batch.map((task) => ({ ...task, fingerprint: fingerprintOf(task.instruction) }));
+    const fingerprints = rows.map((row) => row.fingerprint);
+    const names = rows.map((row) => row.name);
+    const known = await db
+      .select({ id: tasks.id, name: tasks.name, fingerprint: tasks.fingerprint, split: tasks.split })
+      .from(tasks)
+      .where(or(inArray(tasks.fingerprint, fingerprints), inArray(tasks.name, names)));
+    for (const task of known) splits.set(task.id, task.split);
+    const byText = new Map(known.map((task) => [task.fingerprint, task.split]));
+    const byName = new Map(known.map((task) => [task.name, task.split]));
+    const added: (typeof tasks.$inferInsert)[] = [];
+    for (const row of rows.filter(({ id }) => !splits.has(id))) {
+      const split = byText.get(row.fingerprint) ?? byName.get(row.name) ?? fresh ?? splitOf(row.fingerprint);
+      byText.set(row.fingerprint, split);
+      byName.set(row.name, split);
+      splits.set(row.id, split);
+      added.push({ ...row, split });
+    }
+    if (added.length > 0) await db.insert(tasks).values(added).onConflictDoNothing();
+  }
+  return splits;
+}
+
+export function listTaskIds(db: Db): Promise<string[]> {
+  return db
+    .select({ id: tasks.id })
+    .from(tasks)
+    .then((rows) => rows.map((row) => row.id));
+}

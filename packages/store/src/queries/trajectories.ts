@@ -1,0 +1,76 @@
+import type { Step, Trajectory } from "@tasteloop/core";
+import { eq, inArray } from "drizzle-orm";
+import type { Db } from "../database.ts";
+import { tasks } from "../schema/tasks.ts";
+import { stepPages, trajectories } from "../schema/trajectories.ts";
+import { batches } from "./batches.ts";
+import { saveTasks, taskColumns } from "./tasks.ts";
+
+const PAGE_STEPS = 100;
+
+function pagesOf({ id, steps }: Trajectory): (typeof stepPages.$inferInsert)[] {
+  return [...batches(steps, PAGE_STEPS)].map((page, index) => ({
+    trajectoryId: id,
+    firstStep: index * PAGE_STEPS,
+    steps: page,
+  }));
+}
+
+/** Stores the trajectories not yet seen, with their tasks, all or none. Gives how many were new. */
+export function saveTrajectories(db: Db, given: readonly Trajectory[]): Promise<number> {
+  return db.transaction(async (tx): Promise<number> => {
+    await saveTasks(
+      tx,
+      given.map(({ task }) => task),
+    );
+    let added = 0;
+    for (const batch of batches(given)) {
+      const rows = batch.map(({ task, steps, ...rest }) => ({
+        ...rest,
+        taskId: task.id,
+        status: rest.outcome.status,
+        stepCount: steps.length,
+      }));
+      const inserted = await tx
+        .insert(trajectories)
+        .values(rows)
+        .onConflictDoNothing()
+        .returning({ id: trajectories.id });
+      const fresh = new Set(inserted.map(({ id }) => id));
+      const pages = batch.filter(({ id }) => fresh.delete(id)).flatMap(pagesOf);
+      for (const some of batches(pages)) await tx.insert(stepPages).values(some);
+      added += inserted.length;
+    }
+    return added;
+  });
+}
+
+/** Whole trajectories, in no set order. */
+export async function loadTrajectories(db: Db, ids: readonly string[]): Promise<Trajectory[]> {
+  const loaded: Trajectory[] = [];
+  for (const batch of batches(ids)) {
+    const rows = await db
+      .select({ row: trajectories, task: taskColumns })
+      .from(trajectories)
+      .innerJoin(tasks, eq(tasks.id, trajectories.taskId))
+      .where(inArray(trajectories.id, batch));
+    const pages = await db
+      .select()
+      .from(stepPages)
+      .where(inArray(stepPages.trajectoryId, batch))
+      .orderBy(stepPages.firstStep);
+    const steps = new Map<string, Step[]>(rows.map(({ row }) => [row.id, []]));
+    for (const page of pages) steps.get(page.trajectoryId)?.push(...page.steps);
+    for (const { row, task } of rows) {
+      const { id, source, model, settings, outcome } = row;
+      const origin = {
+        stop: row.stop ?? undefined,
+        path: row.path ?? undefined,
+        round: row.round ?? undefined,
+        advisedBy: row.advisedBy ?? undefined,
+      };
+      loaded.push({ id, task, source, model, settings, outcome, steps: steps.get(id) ?? [], ...origin });
+    }
+  }
+  return loaded;
+}

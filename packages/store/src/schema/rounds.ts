@@ -1,0 +1,40 @@
+import { integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { document, moment, prose } from "./columns.ts";
+
+export interface Accuracy {
+  /** The share of questions right in both orders, 0 to 1. */
+  value: number;
+  interval: [number, number];
+}
+
+/** A student and its base on the same `test` questions. */
+export interface RoundScores {
+  questions: number;
+  student: Accuracy;
+  base: Accuracy;
+}
+
+export const rounds = pgTable("rounds", {
+  number: integer("number").primaryKey(),
+  stage: text("stage"),
+  /** Why the round stopped short, until it is resumed. */
+  error: prose("error"),
+  studentId: text("student_id"),
+  scores: document("scores").$type<RoundScores>(),
+  benchmarkSize: integer("benchmark_size"),
+  startedAt: moment("started_at").notNull().defaultNow(),
+  finishedAt: moment("finished_at"),
+});
+
+/** What a graph saved: a checkpoint (with an empty `entry`), or one write made since that checkpoint. */
+export const checkpoints = pgTable(
+  "checkpoints",
+  {
+    thread: text("thread").notNull(),
+    namespace: text("namespace").notNull(),
+    checkpoint: text("checkpoint").notNull(),
+    entry: text("entry").notNull(),
+    value: prose("value").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.thread, table.namespace, table.checkpoint, table.entry] })],
+);
