@@ -17,7 +17,7 @@ async function create(dir: string): Promise<void> {
 
 /** PGlite's file system has no `fsync`. Without one, a power cut could lose commits or corrupt the cluster. */
 function passSyncToDisk(client: PGlite): void {
-  const { NODEFS } = client.Module.FS.filesystems as unknown as { NODEFS: { stream_ops: object } };
+  const { NODEFS } = client.Module as unknown as { NODEFS: { stream_ops: object } };
   Object.assign(NODEFS.stream_ops, {
     fsync({ nfd }: { nfd?: number }): number {
       if (nfd !== undefined) fsyncSync(nfd);
