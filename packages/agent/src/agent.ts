@@ -1,0 +1,40 @@
+import type { Step } from "@tasteloop/core";
+import type { Usage } from "@tasteloop/models";
+import type { Sandbox } from "./sandbox/sandbox.ts";
+import type { RunnableTask } from "./task/load.ts";
+
+/** The agent's own endings. The verifier then gives the outcome. */
+export type OwnStop = "finished" | "step_limit" | "time_limit" | "context_limit";
+/** Endings that say nothing about the agent's judgment. The attempt is unscored. */
+export type FaultStop = "cut_off" | "model_failed" | "sandbox_died" | "agent_failed";
+export type Stop = OwnStop | FaultStop;
+
+export type Ending = { stop: OwnStop } | { stop: FaultStop; reason: string };
+
+/** A turn to take as given, such as one option of a fork. */
+export interface Turn {
+  text: string;
+  commands: string[];
+}
+
+/** One attempt in progress. The agent adds to `steps` and `usage` as it goes, so they outlive a failure. */
+export interface Session {
+  /** Seeds sampling. */
+  id: string;
+  task: RunnableTask;
+  /** The instruction, after any advice. */
+  prompt: string;
+  sandbox: Sandbox;
+  /** Starts with a snapshot's steps, when the attempt continues from one. */
+  steps: Step[];
+  force?: Turn;
+  usage: Usage;
+  model: string | null;
+  signal: AbortSignal;
+}
+
+export interface Agent {
+  /** Equal for attempts made with the same scaffold, prompts and sampling. */
+  settings: string;
+  work(session: Session): Promise<Ending>;
+}

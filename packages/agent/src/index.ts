@@ -1,0 +1,12 @@
+export type { Agent, Stop, Turn } from "./agent.ts";
+export { type Attempt, type AttemptRequest, attemptId, runAttempt } from "./attempt.ts";
+export { candidatesAfter } from "./loop/candidates.ts";
+export { turnOf } from "./loop/conversation.ts";
+export { modelAgent } from "./loop/model-agent.ts";
+export { findEngine } from "./sandbox/engine.ts";
+export { type OpenSandbox, sandboxOpener } from "./sandbox/open.ts";
+export { type Sandbox, SandboxError } from "./sandbox/sandbox.ts";
+export { RolloutSettings } from "./settings.ts";
+export { RestoreError, type Snapshot, takeSnapshot } from "./snapshot.ts";
+export { loadTask, loadTasks, type RunnableTask, type Skipped } from "./task/load.ts";
+export { runVerifier } from "./verifier.ts";

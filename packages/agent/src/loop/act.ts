@@ -1,0 +1,28 @@
+import { type Action, redact, type Step } from "@tasteloop/core";
+import type { ToolCall } from "@tasteloop/models";
+import type { Session } from "../agent.ts";
+import { BAD_CALL, BASH_TOOL } from "./prompts.ts";
+
+export interface Said {
+  text: string;
+  reasoning?: string;
+  calls: ToolCall[];
+}
+
+/** Runs a turn's calls and records it. The step is added first, so it is kept if the sandbox dies or time runs out. */
+export async function act(session: Session, { text, reasoning, calls }: Said, timeoutSeconds: number): Promise<Step> {
+  const { sandbox, task, signal } = session;
+  const step: Step = { text: redact(text), ...(reasoning && { reasoning: redact(reasoning) }), actions: [] };
+  session.steps.push(step);
+  for (const { name, args } of calls) {
+    if (name !== BASH_TOOL.name || typeof args.command !== "string") {
+      step.actions.push({ kind: "tool", name, input: redact(JSON.stringify(args)), output: BAD_CALL });
+      continue;
+    }
+    const action: Action = { kind: "command", command: redact(args.command), exitCode: null, output: "" };
+    step.actions.push(action);
+    Object.assign(action, await sandbox.run(args.command, { timeoutSeconds, user: task.manifest.agent.user, signal }));
+  }
+  if (calls.length > 0) step.state = await sandbox.state();
+  return step;
+}

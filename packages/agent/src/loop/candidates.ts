@@ -1,0 +1,54 @@
+import { type Step, unitOf } from "@tasteloop/core";
+import { type Message, type Model, NO_USAGE, type Reply } from "@tasteloop/models";
+import type { Session } from "../agent.ts";
+import { turnOf } from "./conversation.ts";
+import { FINISH, fenced } from "./prompts.ts";
+
+/** Applied to log-probabilities per token, so that a command is not favoured for being short. */
+export const CANDIDATE_TEMPERATURE = 0.25;
+
+/**
+ * The commands open to the agent after `steps`, with null for finishing.
+ * A command that succeeds moves it to the next stage. After one that fails it may try another of that stage, or finish.
+ */
+export function candidatesAfter(stages: readonly string[][], steps: readonly Step[]): (string | null)[] {
+  let stage = 0;
+  let failed: string[] = [];
+  for (const step of steps) {
+    if (step.actions.every((action) => action.kind === "command" && action.exitCode === 0))
+      [stage, failed] = [stage + 1, []];
+    else failed.push(...turnOf(step).commands);
+  }
+  const untried = stages[stage]?.filter((command) => !failed.includes(command)) ?? [];
+  return failed.length > 0 || untried.length === 0 ? [...untried, null] : untried;
+}
+
+function sampleIndex(logits: readonly number[], unit: number): number {
+  const top = Math.max(...logits);
+  const weights = logits.map((logit) => Math.exp(logit - top));
+  let left = unit * weights.reduce((sum, weight) => sum + weight, 0);
+  for (const [index, weight] of weights.entries()) {
+    left -= weight;
+    if (left < 0) return index;
+  }
+  return weights.length - 1;
+}
+
+/** Samples the next reply among the task's candidates from the model's logits. A lone candidate costs no call. */
+export async function pickCandidate(
+  model: Model,
+  messages: Message[],
+  { id, task, steps, signal }: Session,
+): Promise<Reply> {
+  const open = candidatesAfter(task.manifest.metadata.tasteloop.candidates, steps);
+  const choices = open.map((command) => (command === null ? FINISH : fenced(command)));
+  const scores = choices.length > 1 ? await model.score?.({ messages, lead: "", choices, signal }) : undefined;
+  const logits = scores?.choices.map(({ logProb, tokens }) => logProb / tokens / CANDIDATE_TEMPERATURE) ?? [0];
+  const text = choices[sampleIndex(logits, unitOf(id, steps.length))] ?? FINISH;
+  return {
+    message: { role: "assistant", text },
+    stop: "end",
+    usage: scores?.usage ?? NO_USAGE,
+    cached: scores?.cached,
+  };
+}

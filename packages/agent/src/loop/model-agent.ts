@@ -1,0 +1,59 @@
+import { hashOf } from "@tasteloop/core";
+import { addUsage, cutOffMessage, type Model, RequestError } from "@tasteloop/models";
+import type { Agent, Ending, Session } from "../agent.ts";
+import type { RolloutSettings } from "../settings.ts";
+import { act } from "./act.ts";
+import { CANDIDATE_TEMPERATURE, pickCandidate } from "./candidates.ts";
+import { bashCall, conversationOf, messagesOf, type Protocol, readReply } from "./conversation.ts";
+import { AGENT_PROMPT_VERSION, BASH_TOOL } from "./prompts.ts";
+
+export type Limits = Pick<RolloutSettings, "maxSteps" | "commandTimeoutSeconds">;
+
+function protocolOf(model: Model, { task }: Session): Protocol {
+  if (model.score && task.manifest.metadata.tasteloop.candidates.length > 0) return "candidates";
+  return model.callsTools ? "tools" : "fenced";
+}
+
+async function loop(model: Model, limits: Limits, session: Session): Promise<Ending> {
+  const { id, steps, force, signal } = session;
+  if (force) {
+    const calls = force.commands.map((command) => bashCall(command));
+    await act(session, { text: force.text, calls }, limits.commandTimeoutSeconds);
+    if (calls.length === 0) return { stop: "finished" };
+  }
+
+  const protocol = protocolOf(model, session);
+  const tools = protocol === "tools" ? [BASH_TOOL] : undefined;
+  let messages = conversationOf(session.prompt, steps, protocol);
+  while (steps.length < limits.maxSteps) {
+    const reply = await (protocol === "candidates"
+      ? pickCandidate(model, messages, session)
+      : model.chat({ messages, tools, temperature: 1, sample: id, signal }));
+    if (!reply.cached) session.usage = addUsage(session.usage, reply.usage);
+    if (reply.stop === "length") return { stop: "cut_off", reason: cutOffMessage(model) };
+
+    const said = { ...readReply(reply.message, protocol), reasoning: reply.message.reasoning };
+    const step = await act(session, said, limits.commandTimeoutSeconds);
+    if (said.calls.length === 0) return { stop: "finished" };
+    if (reply.usage.input > model.contextTokens) return { stop: "context_limit" };
+    messages = [...messages, ...messagesOf(step, steps.length - 1, protocol, reply.message)];
+  }
+  return { stop: "step_limit" };
+}
+
+/** Tasteloop's own agent: a model with one tool. A fatal model error is thrown, since it is no outcome of the task. */
+export function modelAgent(model: Model, { maxSteps, commandTimeoutSeconds }: Limits): Agent {
+  return {
+    settings: `${AGENT_PROMPT_VERSION}/${hashOf(model.key, maxSteps, commandTimeoutSeconds, CANDIDATE_TEMPERATURE)}`,
+    async work(session: Session): Promise<Ending> {
+      session.model = model.name;
+      try {
+        return await loop(model, { maxSteps, commandTimeoutSeconds }, session);
+      } catch (error) {
+        if (!(error instanceof RequestError)) throw error;
+        const outgrown = error.reason === "context" && session.steps.length > 0;
+        return outgrown ? { stop: "context_limit" } : { stop: "model_failed", reason: error.message };
+      }
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { hashOf, messageOf } from "@tasteloop/core";
+import { Bash, InMemoryFs } from "just-bash";
+import type { RunnableTask } from "../task/load.ts";
+import {
+  commandStubs,
+  describeEntry,
+  type Entry,
+  readEntries,
+  readHostFolder,
+  writeEntries,
+} from "./embedded-files.ts";
+import { collectOutput } from "./output.ts";
+import { type Frozen, type Ran, READ_LIMIT, type RunOptions, type Sandbox, SandboxError } from "./sandbox.ts";
+
+const MEGABYTE = 2 ** 20;
+const DEFAULT_STORAGE_MB = 256;
+const TIMED_OUT = /exceeded (?:its )?execution deadline/;
+
+function workdirOf({ manifest }: RunnableTask): string {
+  return manifest.environment.workdir ?? "/app";
+}
+
+async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sandbox> {
+  const { environment } = task.manifest;
+  const storage = (environment.memory_mb ?? environment.memory ?? DEFAULT_STORAGE_MB) * MEGABYTE;
+  const fs = new InMemoryFs(undefined, { maxTotalBytes: storage });
+  // A shell's deadline is fixed when it is made, and only that deadline stops a loop that never yields.
+  const startShell = (seconds: number): Bash =>
+    new Bash({
+      fs,
+      cwd: workdirOf(task),
+      env: environment.env,
+      python: true,
+      executionLimits: {
+        maxExecutionTimeMs: Math.ceil(seconds * 1000),
+        maxPythonTimeoutMs: Math.ceil(seconds * 1000),
+        maxSqliteTimeoutMs: Math.ceil(seconds * 1000),
+        maxOutputSize: 32 * MEGABYTE,
+        maxLiveBytes: storage,
+      },
+    });
+  let shell = { seconds: 120, bash: startShell(120) };
+  const commands = commandStubs(fs);
+  const write = (added: readonly Entry[]): Promise<void> =>
+    writeEntries(fs, added).catch((error: unknown) => {
+      throw new SandboxError(`The task's files do not fit the sandbox (${messageOf(error)}). Raise memory_mb.`);
+    });
+  await write(entries);
+
+  return {
+    async run(command: string, { timeoutSeconds: seconds, env, signal }: RunOptions): Promise<Ran> {
+      if (shell.seconds !== seconds) shell = { seconds, bash: startShell(seconds) };
+      // It is an ordinary file here, which would keep what the last command threw away.
+      fs.writeFileSync("/dev/null", "");
+      // A full disk or a redirect into a folder is thrown, though it is the command's own failure.
+      const { stdout, stderr, exitCode } = await shell.bash
+        .exec(command, { rawScript: true, env, signal })
+        .catch((error: unknown) => ({ stdout: "", stderr: `bash: ${messageOf(error)}\n`, exitCode: 1 }));
+      signal?.throwIfAborted();
+      const output = collectOutput();
+      output.push(stdout + stderr);
+      return { exitCode: exitCode === 124 && TIMED_OUT.test(stderr) ? null : exitCode, output: output.text() };
+    },
+    async upload(folder: string, target: string): Promise<void> {
+      await write(await readHostFolder(folder, target));
+    },
+    async read(path: string): Promise<string | null> {
+      const stats = await fs.stat(path).catch(() => null);
+      return stats?.isFile && stats.size <= READ_LIMIT ? fs.readFile(path) : null;
+    },
+    async state(): Promise<string> {
+      return hashOf((await readEntries(fs, commands)).map(describeEntry));
+    },
+    async freeze(): Promise<Frozen> {
+      const frozen = await readEntries(fs, commands);
+      return { open: () => create(task, frozen), dispose: async () => {} };
+    },
+    async close(): Promise<void> {},
+  };
+}
+
+/** A shell interpreted in this process, on files held in memory. It has no way to the host's files, variables or network. */
+export async function openEmbedded(task: RunnableTask): Promise<Sandbox> {
+  const folders = ["/tmp", workdirOf(task)].map((path) => ({ path, mode: 0o755, mtime: new Date() }));
+  const source = join(task.folder, "environment");
+  return create(task, [...folders, ...(existsSync(source) ? await readHostFolder(source, workdirOf(task)) : [])]);
+}

@@ -1,0 +1,45 @@
+export interface RunOptions {
+  timeoutSeconds: number;
+  /** A container's user. The image's own when left out. */
+  user?: string;
+  env?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+export interface Ran {
+  /** Null after a time-out. */
+  exitCode: number | null;
+  /** Standard output and error, redacted and cut to a bounded length. */
+  output: string;
+}
+
+/** Where an attempt's commands run, one at a time. Files last from one command to the next; shell state does not. */
+export interface Sandbox {
+  run(command: string, options: RunOptions): Promise<Ran>;
+  /** Copies the contents of a host folder in. Links stay links. */
+  upload(folder: string, target: string): Promise<void>;
+  /** A file's text, or null when there is none. */
+  read(path: string): Promise<string | null>;
+  /** A digest of the files, equal for equal contents. Undefined when there are too many to read in time. */
+  state(): Promise<string | undefined>;
+  /** A copy of the files as they are now, or null when a copy would lose something, such as a running server. */
+  freeze(): Promise<Frozen | null>;
+  close(): Promise<void>;
+}
+
+export interface Frozen {
+  open(signal?: AbortSignal): Promise<Sandbox>;
+  dispose(): Promise<void>;
+}
+
+/** The sandbox failed, not the command in it. */
+export class SandboxError extends Error {
+  override readonly name: string = "SandboxError";
+}
+
+/** The largest file that `read` returns. */
+export const READ_LIMIT: number = 64 * 2 ** 20;
+
+export function quote(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import { createTask, messageOf, redact, type Task, UserError } from "@tasteloop/core";
+import { parse, TomlError } from "smol-toml";
+import { Manifest, networkModes, unsupportedSetting } from "./manifest.ts";
+
+const CANARY_LINES = /^(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*\n)+/i;
+const HOST_VARIABLE = /^\$\{([^}:]+)(?::-(.*))?\}$/;
+
+/** A task with its environment and verifier. Plain JSON, apart from the files under `folder`. */
+export interface RunnableTask {
+  task: Task;
+  folder: string;
+  sandbox: "embedded" | "container";
+  manifest: Manifest;
+}
+
+export interface Skipped {
+  path: string;
+  reason: string;
+}
+
+async function readText(folder: string, name: string): Promise<string> {
+  const bytes = await readFile(join(folder, name)).catch((error: NodeJS.ErrnoException) => {
+    throw new UserError(error.code === "ENOENT" ? `${name} is missing. Add it.` : `${name}: ${error.message}`);
+  });
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+function parseManifest(text: string): Manifest {
+  try {
+    const { data, error } = Manifest.safeParse(parse(text));
+    if (data) return data;
+    throw new UserError(
+      `task.toml: ${error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ")}`,
+    );
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    throw new UserError(`task.toml, line ${error.line}: ${error.message.split("\n")[0]}`);
+  }
+}
+
+/** Harbor fills `${NAME}` from the host. A task may come from anyone, so here only its stated default is used. */
+function fillDefaults(variables: Record<string, string>): void {
+  for (const [name, value] of Object.entries(variables)) {
+    const [, wanted, fallback] = HOST_VARIABLE.exec(value) ?? [];
+    if (wanted === undefined) continue;
+    if (fallback === undefined) {
+      throw new UserError(
+        `task.toml asks for this machine's ${wanted}, which no sandbox may see. Give ${name} a value.`,
+      );
+    }
+    variables[name] = fallback;
+  }
+}
+
+function sandboxOf(folder: string, manifest: Manifest): RunnableTask["sandbox"] {
+  const has = (name: string): boolean => existsSync(join(folder, "environment", name));
+  const unsupported = has("docker-compose.yaml") ? "docker-compose.yaml" : unsupportedSetting(manifest);
+  if (unsupported)
+    throw new UserError(`Tasteloop cannot run a task with ${unsupported}. Run it in Harbor and import the trial.`);
+  if (manifest.environment.docker_image || has("Dockerfile")) return "container";
+  if (networkModes(manifest).includes("public")) {
+    throw new UserError("The embedded sandbox has no network. Give the task a Dockerfile or a docker_image.");
+  }
+  return "embedded";
+}
+
+/** Reads one folder in Harbor's layout. Throws a `UserError` that names the file at fault. */
+export async function loadTask(path: string): Promise<RunnableTask> {
+  const folder = resolve(path);
+  const manifest = parseManifest(await readText(folder, "task.toml"));
+  const sandbox = sandboxOf(folder, manifest);
+  fillDefaults(manifest.environment.env);
+  fillDefaults(manifest.verifier.env);
+
+  const text = (await readText(folder, "instruction.md")).replace(/\r\n?/g, "\n");
+  const instruction = redact(text.replace(CANARY_LINES, "").trim());
+  if (!instruction) throw new UserError("instruction.md is empty. Write the task in it.");
+  if (/^[^\n]*\r/.test(await readText(folder, "tests/test.sh"))) {
+    throw new UserError("tests/test.sh has Windows line endings, which a shell misreads. Save it with LF.");
+  }
+  const name = manifest.task?.name ?? basename(folder);
+  return {
+    task: createTask({ name, domain: manifest.metadata.tasteloop.domain, instruction }),
+    folder,
+    sandbox,
+    manifest,
+  };
+}
+
+async function findTaskFolders(folder: string, depth: number): Promise<string[]> {
+  if (["task.toml", "instruction.md"].some((name) => existsSync(join(folder, name)))) return [folder];
+  if (depth === 0) return [];
+  const children = (await readdir(folder, { withFileTypes: true }))
+    .filter((entry) => !entry.name.startsWith(".") && existsSync(`${join(folder, entry.name)}/`))
+    .map((entry) => join(folder, entry.name));
+  return (await Promise.all(children.sort().map((child) => findTaskFolders(child, depth - 1)))).flat();
+}
+
+/** Every task at or under `root`. A bad one is skipped with its reason, and the rest load. */
+export async function loadTasks(root: string): Promise<{ tasks: RunnableTask[]; skipped: Skipped[] }> {
+  const folders = existsSync(`${root}/`) ? await findTaskFolders(resolve(root), 4) : [];
+  const tasks = new Map<string, RunnableTask>();
+  const skipped: Skipped[] = [];
+  for (const path of folders) {
+    try {
+      const loaded = await loadTask(path);
+      const twin = tasks.get(loaded.task.id);
+      if (twin) throw new UserError(`It has the name and instruction of ${twin.folder}. Rename one.`);
+      tasks.set(loaded.task.id, loaded);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      skipped.push({ path, reason: messageOf(error) });
+    }
+  }
+  if (tasks.size > 0) return { tasks: [...tasks.values()], skipped };
+  const advice = skipped[0]
+    ? `${skipped[0].path}: ${skipped[0].reason}`
+    : "Set `tasks` in tasteloop.yaml to a folder of tasks, each with instruction.md, task.toml and tests/test.sh.";
+  throw new UserError(`No task can run from ${root}. ${advice}`);
+}
