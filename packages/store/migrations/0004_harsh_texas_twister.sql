@@ -1,0 +1,1 @@
+ALTER TABLE "rounds" ADD COLUMN "promoted" boolean DEFAULT false NOT NULL;
