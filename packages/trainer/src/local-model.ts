@@ -4,7 +4,7 @@ import { hashOf, type Report, UserError } from "@tasteloop/core";
 import type { ChatRequest, Message, Model, Reply, ScoreRequest, Scores } from "@tasteloop/models";
 import { ask } from "./worker.ts";
 
-export const DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct";
+export const DEFAULT_LOCAL_MODEL = "ibm-granite/granite-4.0-350m";
 
 export interface LocalModelOptions {
   /** A name on the model hub, or a folder. */

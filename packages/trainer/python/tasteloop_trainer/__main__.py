@@ -1,43 +1,58 @@
-"""python -m tasteloop_trainer serve MODEL"""
+"""python -m tasteloop_trainer serve MODEL | session MODEL | train JOB"""
 
 import argparse
 import os
 import queue
 import sys
 import traceback
+from pathlib import Path
 
 from .channel import Message, Send, describe, follow_parent, open_output
 
+REMEDY = "Choose a smaller model, or close other programs."
+TRAINING_REMEDY = "Lower `train.maxTokens` or `train.traceTokens`, or choose a smaller model."
 
-def serve(model: str, send: Send) -> None:
+
+def run(command: str, target: str, send: Send) -> None:
+    # Heavy imports come after the watch on the parent, so that a kill during them leaves nothing behind.
     inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
-    follow_parent(inbox.put)
-    from .hub import locate
+    if command != "train" and os.environ.get("RANK", "0") == "0":
+        follow_parent(inbox.put)
+    if command == "serve":
+        from .server import serve
 
-    folder = locate(model, lambda message: send({"progress": {"message": message}}))
-    from .network import best_device, load
-    from .server import Server
+        serve(target, inbox, send)
+    elif command == "session":
+        from .session import answer_requests
 
-    Server(load(folder, best_device()), send).serve(inbox)
+        answer_requests(target, inbox, send)
+    else:
+        from .session import run_alone
+
+        run_alone(Path(target), send)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tasteloop_trainer")
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("serve", help="answer JSON lines on standard input").add_argument("model")
+    commands.add_parser("serve", help="answer chat and score requests").add_argument("target", metavar="MODEL")
+    commands.add_parser("session", help="answer a training run's requests").add_argument("target", metavar="MODEL")
+    commands.add_parser("train", help="run a job file").add_argument("target", metavar="JOB")
     arguments = parser.parse_args()
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     send = open_output()
     try:
-        serve(arguments.model, send)
+        run(arguments.command, arguments.target, send)
     except ModuleNotFoundError as error:
-        requirements = os.path.join(os.path.dirname(os.path.dirname(__file__)), "requirements.txt")
+        requirements = Path(__file__).parents[1] / "requirements.txt"
         send({"error": f"{sys.executable} lacks {error.name}. Install {requirements} into it.", "mendable": True})
         os._exit(1)
     except Exception as error:
-        traceback.print_exc()
-        send(describe(error, "Choose a smaller model, or close other programs."))
+        failure = describe(error, REMEDY if arguments.command == "serve" else TRAINING_REMEDY)
+        if not failure["mendable"]:
+            traceback.print_exc()
+        send(failure)
         os._exit(1)
 
 

@@ -36,7 +36,8 @@ def follow_parent(receive: Callable[[Message], None]) -> None:
                 for line in lines:
                     receive(json.loads(line))
         finally:
-            os._exit(0)
+            # Not 0, so that a launcher also ends the processes of the other GPUs.
+            os._exit(1)
 
     threading.Thread(target=read, daemon=True).start()
 

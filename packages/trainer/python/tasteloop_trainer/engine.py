@@ -40,8 +40,9 @@ class Job:
 
 
 class Engine:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, remembers: int = 256) -> None:
         self.network = network
+        self.remembers = remembers
         self.waiting: list[Job] = []
         self.running: list[Job] = []
         self.cache: list[Memory] = []
@@ -67,6 +68,7 @@ class Engine:
     def step(self) -> list[Job]:
         """One pass. Returns the jobs that it finished."""
         self._admit()
+        self._forget()
         room = self.step_tokens
         main: dict[Job, Span] = {}
         branches: dict[Job, list[Span]] = {}
@@ -118,8 +120,10 @@ class Engine:
         # A memory that the new one covers is of no more use.
         self.cache = [old for old in self.cache if memory.reusable(old.tokens) < len(old.tokens)]
         self.cache.append(memory)
-        sizes = [old.size() for old in self.cache]
-        while len(sizes) > 1 and sum(sizes) > self.cache_bytes:
+
+    def _forget(self) -> None:
+        sizes = [memory.size() for memory in self.cache]
+        while len(sizes) > self.remembers or (len(sizes) > 1 and sum(sizes) > self.cache_bytes):
             del sizes[0], self.cache[0]
 
     def _sample(self, states: dict[Job, Tensor]) -> None:
@@ -131,19 +135,21 @@ class Engine:
         # A draw depends on the job's seed and place alone, so not on what it is batched with.
         draws = logits.new_tensor([[1 - random.Random(f"{job.seed}/{len(job.output)}").random()] for job in states])
         tokens = torch.searchsorted(cumulative, draws * cumulative[:, -1:])[:, 0].tolist()
-        for (job, state), token in zip(states.items(), tokens, strict=True):
-            job.output.append(token if job.temperature else int(logits[list(states).index(job)].argmax()))
+        for (job, state), token, row in zip(states.items(), tokens, logits, strict=True):
+            job.output.append(token if job.temperature else int(row.argmax()))
             job.ended = job.output[-1] in self.network.ends
             if job.keeps_states:
                 job.states.append(state.clone())
 
     def _score(self, job: Job, last: Tensor, branches: list[Tensor]) -> None:
-        first = self.network.logits(last)[0].log_softmax(-1)
+        # The choices' own logits are taken in float32: in bf16, two close ones would tie.
+        spread = self.network.logits(last).logsumexp(-1)
         later = iter(branches)
         for tokens in job.choices:
-            total = first[tokens[:1]].sum()
+            wanted = torch.tensor(tokens, dtype=torch.long, device=last.device)
+            total = (self.network.logits(last, wanted[:1]) - spread).sum()
             if len(tokens) > 1:
-                targets = torch.tensor(tokens[1:], device=last.device).split(LOGIT_ROWS)
-                for states, wanted in zip(next(later).split(LOGIT_ROWS), targets, strict=True):
-                    total -= torch.nn.functional.cross_entropy(self.network.logits(states), wanted, reduction="sum")
+                for states, targets in zip(next(later).split(LOGIT_ROWS), wanted[1:].split(LOGIT_ROWS), strict=True):
+                    chosen = self.network.logits(states, targets).diagonal()
+                    total += (chosen - self.network.logits(states).logsumexp(-1)).sum()
             job.log_probs.append(float(total))

@@ -5,7 +5,8 @@ from typing import Any
 
 from .channel import Message, Send, UserError, describe
 from .engine import Engine, Job
-from .network import Network
+from .hub import locate
+from .network import Network, best_device, load
 
 REMEDY = "Choose a smaller model, lower `contextTokens`, or close other programs."
 MOST_ADAPTERS = 4
@@ -80,7 +81,9 @@ class Server:
             else:
                 self.peft.load_adapter(folder, name, autocast_adapter_dtype=False)
         except (RuntimeError, ValueError) as error:
-            raise UserError(f"The adapter in {folder} does not fit this model. Name the base that it was trained on.") from error
+            raise UserError(
+                f"The adapter in {folder} does not fit this model. Name the base that it was trained on."
+            ) from error
 
     def activate(self, name: str) -> None:
         if self.peft is not None and name != self.active:
@@ -117,3 +120,8 @@ class Server:
             ],
             "usage": {"input": len(job.prompt), "cachedInput": job.reused, "output": len(job.output), "reasoning": 0},
         }
+
+
+def serve(model: str, inbox: queue.SimpleQueue[Message], send: Send) -> None:
+    folder = locate(model, lambda message: send({"progress": {"message": message}}))
+    Server(load(folder, best_device()), send).serve(inbox)

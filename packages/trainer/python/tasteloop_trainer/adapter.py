@@ -1,0 +1,58 @@
+"""Puts a LoRA adapter on a network for training. PEFT owns the weights and the saved format."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from peft.tuners.lora import Linear
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+from .job import Recipe
+from .network import Network
+from .spans import Span
+
+# Up to this many tokens x layers x width, activations are kept (about 50 bytes each). Above it they are recomputed.
+KEPT_ACTIVATIONS = 16_000_000
+
+
+def lean_forward(layer: Any) -> Callable[[Tensor], Tensor]:
+    """PEFT widens each input to the adapter's float32. This narrows the adapter instead, which is far smaller."""
+    base, down, up = layer.base_layer, layer.lora_A["default"].weight, layer.lora_B["default"].weight
+    scale = layer.scaling["default"]
+
+    def forward(inputs: Tensor) -> Tensor:
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        outputs: Tensor = base(rows).addmm_(rows @ down.to(rows.dtype).T, up.to(rows.dtype).T, alpha=scale)
+        return outputs.view(*inputs.shape[:-1], -1)
+
+    return forward
+
+
+def recomputing_forward(layer: nn.Module, size: int) -> Callable[..., Any]:
+    plain = layer.forward
+
+    def forward(*inputs: Any, spans: Sequence[Span], **options: Any) -> Any:
+        if torch.is_grad_enabled() and sum(len(span.tokens) for span in spans) * size > KEPT_ACTIVATIONS:
+            return checkpoint(plain, *inputs, use_reentrant=False, preserve_rng_state=False, spans=spans, **options)
+        return plain(*inputs, spans=spans, **options)
+
+    return forward
+
+
+def attach_adapter(network: Network, recipe: Recipe) -> Any:
+    """Adapts every attention and MLP projection. Returns the PEFT model."""
+    layers = network.body.layers
+    targets = {name.split(".")[-1] for name, module in layers.named_modules() if type(module) is nn.Linear}
+    torch.manual_seed(recipe["seed"])
+    config = LoraConfig(
+        task_type="CAUSAL_LM", r=recipe["rank"], lora_alpha=recipe["alpha"], target_modules=sorted(targets)
+    )
+    model = get_peft_model(network.model, config).eval()
+    for module in layers.modules():
+        if isinstance(module, Linear):
+            module.forward = lean_forward(module)
+    for layer in layers:
+        layer.forward = recomputing_forward(layer, len(layers) * network.config.hidden_size)
+    return model

@@ -1,0 +1,45 @@
+"""One training run, on one process or on one for each GPU."""
+
+import queue
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+
+import torch
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list
+
+from .channel import Message, Send
+from .hub import locate
+from .job import read_job
+from .network import Network, load
+from .training import teach, train
+
+
+def join(model: str, send: Send) -> tuple[Network, Send]:
+    """Loads the model on this process's device. Only the first process reports."""
+    # One process may sample for hours after another has finished its share.
+    ranks = PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=1))
+    report: Send = send if ranks.is_main_process else lambda _: None
+    with ranks.main_process_first():
+        folder = locate(model, lambda message: report({"progress": {"message": message}}))
+    return load(folder, ranks.device if ranks.device.type == "cuda" else torch.device("cpu")), report
+
+
+def run_alone(path: Path, send: Send) -> None:
+    job = read_job(path)
+    network, report = join(job["model"], send)
+    report({"result": train(network, job, report)})
+
+
+def answer_requests(model: str, inbox: queue.SimpleQueue[Message], send: Send) -> None:
+    network, report = join(model, send)
+    handlers: dict[str, Callable[[Message], object]] = {
+        "describe": lambda _: {"parameters": network.model.num_parameters(), "limit": network.limit},
+        "count": lambda request: [len(network.text.prompt(turns)) for turns in request["prompts"]],
+        "teach": lambda request: teach(network, read_job(Path(request["job"])), report),
+        "train": lambda request: train(network, read_job(Path(request["job"])), report),
+    }
+    while True:
+        [request] = broadcast_object_list([inbox.get() if PartialState().is_main_process else None])
+        report({"id": request["id"], "result": handlers[request["kind"]](request)})

@@ -1,0 +1,100 @@
+"""A job's two parts: the teacher's traces, then distillation and calibration."""
+
+import json
+import shutil
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+from accelerate import PartialState
+
+from .adapter import attach_adapter
+from .channel import Message, Send
+from .files import write_whole
+from .job import TrainingJob, View
+from .losses import Losses
+from .network import Network
+from .optimise import Phase, flatten, optimise
+from .progress import Meter
+from .traces import TeacherCache, sample
+
+
+def own_share(questions: list[list[View]]) -> list[list[View]]:
+    """This process's questions. Two may be word for word alike, and one file has one writer."""
+    ranks = PartialState()
+    distinct = {min(view["key"] for view in views): views for views in questions}
+    return list(distinct.values())[ranks.process_index :: ranks.num_processes]
+
+
+def teach(network: Network, job: TrainingJob, send: Send) -> Message:
+    """Samples the traces that the cache lacks. Returns all of them, by key, for the caller to filter."""
+    cache = TeacherCache(network, job)
+    missing = [view for views in own_share(job["questions"]) for view in views if not cache.path(view).exists()]
+    meter = Meter(send, "Teacher", len(missing))
+    for done, (view, trace) in enumerate(sample(network, job, missing, teacher=True), 1):
+        cache.save(view, trace)
+        meter.show(done)
+    PartialState().wait_for_everyone()
+    return {view["key"]: cache.summary(view) for views in job["questions"] for view in views}
+
+
+def calibration(network: Network, job: TrainingJob, losses: Losses, work: Path, send: Send) -> Phase:
+    """Samples the distilled student's own traces. They are saved, as calibration changes the student."""
+    recipe, questions = job["recipe"], job["questions"]
+
+    def path(view: View) -> Path:
+        return work / f"{view['key']}.json"
+
+    missing = [view for views in own_share(questions) for view in views if not path(view).exists()]
+    meter = Meter(send, "Student's traces", len(missing))
+    for done, (view, trace) in enumerate(sample(network, job, missing, teacher=False), 1):
+        write_whole(path(view), partial(Path.write_text, data=json.dumps(trace.reasoning)))
+        meter.show(done)
+    PartialState().wait_for_everyone()
+    reasonings = [[json.loads(path(view).read_text()) for view in views] for views in questions]
+    return Phase(
+        "calibration",
+        len(questions),
+        recipe["calibrationEpochs"],
+        recipe["calibrationRate"],
+        lambda index: losses.calibration(questions[index], reasonings[index]),
+    )
+
+
+def train(network: Network, job: TrainingJob, send: Send) -> Message:
+    """Writes a PEFT folder, which appears whole or not at all. Run again, it goes on from its last checkpoint."""
+    ranks, recipe, questions = PartialState(), job["recipe"], job["questions"]
+    output = Path(job["output"])
+    if (output / "training.json").exists():
+        return dict(json.loads((output / "training.json").read_text()))
+    # Named for the job's content, so that an edited job does not resume from another's checkpoint.
+    work = output.with_name(f"{output.name}.work") / sha256(json.dumps([recipe, questions]).encode()).hexdigest()[:16]
+    losses = Losses(network, job)
+    for views in own_share(questions):
+        losses.teacher.restore(views)
+    ranks.wait_for_everyone()
+
+    model = attach_adapter(network, recipe)
+    weights = flatten([weight for weight in model.parameters() if weight.requires_grad])
+    distillation = Phase(
+        "distillation",
+        len(questions),
+        recipe["epochs"],
+        recipe["learningRate"],
+        lambda index: losses.distillation(questions[index]),
+    )
+    record = {"distillation": optimise(weights, distillation, recipe, work, send)}
+    if recipe["calibrationEpochs"]:
+        record["calibration"] = optimise(weights, calibration(network, job, losses, work, send), recipe, work, send)
+
+    ranks.wait_for_everyone()
+    if ranks.is_main_process:
+        draft = work / "adapter"
+        model.peft_config["default"].base_model_name_or_path = job["model"]
+        # The head is not adapted. Saying so spares PEFT a look at the model hub.
+        model.save_pretrained(draft, save_embedding_layers=False)
+        (draft / "README.md").unlink(missing_ok=True)
+        (draft / "training.json").write_text(json.dumps(record))
+        draft.rename(output)
+        shutil.rmtree(work.parent)
+    return record

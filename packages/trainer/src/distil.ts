@@ -1,0 +1,113 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { basename, dirname, relative } from "node:path";
+import { ANSWER_LEAD, hashOf, LETTERS, QUESTION_PROMPT_VERSION, UserError } from "@tasteloop/core";
+import { type Flaw, flawOf, type Trace } from "./filter.ts";
+import { hasGpu, sourceOf, type Turn } from "./local-model.ts";
+import { type Lesson, TEACHER_PROMPT_VERSION } from "./prompts.ts";
+import { toJson } from "./python.ts";
+import { recipeFor } from "./recipe.ts";
+import { openSession, type Session, type SessionOptions } from "./session.ts";
+import type { Recipe, TrainSettings } from "./settings.ts";
+import { fitLesson, type View, viewsOf } from "./views.ts";
+import { stopIdleModels } from "./worker.ts";
+
+export interface DistilOptions extends Omit<SessionOptions, "processes"> {
+  /** The base model: a name on the hub, or a folder. */
+  model: string;
+  lessons: readonly (Lesson & { id: string })[];
+  settings: TrainSettings;
+  /** Where the PEFT folder is to appear. The job file is written beside it. */
+  output: string;
+  /** The folder that keeps the teacher's work for later runs. */
+  cache: string;
+  /** Stops once the job file is written. */
+  jobOnly?: boolean;
+}
+
+interface Phase {
+  losses: number[];
+  seconds: number;
+}
+
+export interface Distilled {
+  /** The ids of the lessons that passed the filters. */
+  kept: string[];
+  dropped: Partial<Record<Flaw, number>>;
+  recipe: Recipe;
+  jobFile: string;
+  /** Null when nothing was trained: too few lessons were kept, or only the job file was asked for. */
+  phases: { distillation: Phase; calibration?: Phase } | null;
+}
+
+/** Equal for two runs that would train the same student, in whatever order the lessons come. */
+export function studentIdOf({
+  model,
+  lessons,
+  settings,
+}: Pick<DistilOptions, "model" | "lessons" | "settings">): string {
+  const content = lessons.map(({ id, question, label }) => hashOf(id, question, label)).sort();
+  const recipes = [0, Number.POSITIVE_INFINITY].map((parameters) => recipeFor(settings, parameters));
+  return hashOf(sourceOf(model).key, content, recipes, QUESTION_PROMPT_VERSION, TEACHER_PROMPT_VERSION);
+}
+
+/** Trains a student. After a kill, the same call goes on from the teacher's cache and the last checkpoint. */
+export async function distil(options: DistilOptions): Promise<Distilled> {
+  const { settings, output, cache, report, signal } = options;
+  const { source, key } = sourceOf(options.model);
+  if (hasGpu()) await stopIdleModels();
+  const session = await openSession(source, { processes: settings.processes, report, signal });
+  try {
+    const recipe = await recipeIn(session, settings);
+    const jobFile = `${output}.job.json`;
+    const request = async (questions: Map<string, View[]>): Promise<{ job: string }> => {
+      const folders = { cache: relative(dirname(output), cache), output: basename(output) };
+      const answer = { lead: ANSWER_LEAD, choices: LETTERS.map((letter) => ` ${letter}`) };
+      await mkdir(dirname(output), { recursive: true });
+      await writeFile(
+        jobFile,
+        toJson({ model: source, ...folders, ...answer, recipe, questions: [...questions.values()] }),
+      );
+      return { job: jobFile };
+    };
+
+    const dropped: Distilled["dropped"] = {};
+    const questions = new Map<string, View[]>();
+    const count = (prompts: Turn[][]): Promise<number[]> => session.ask({ kind: "count", prompts });
+    for (const lesson of options.lessons.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
+      const fitted = await fitLesson(lesson, recipe, count);
+      if (fitted) questions.set(lesson.id, viewsOf(fitted, recipe, key));
+      else dropped.too_long = (dropped.too_long ?? 0) + 1;
+    }
+
+    const traces = await session.ask<Record<string, Trace>>({ kind: "teach", ...(await request(questions)) });
+    for (const [id, views] of questions) {
+      const [flaw] = views.flatMap((view) => {
+        const trace = traces[view.key] as Trace;
+        view.reasoning = trace.reasoning;
+        return flawOf(trace, { label: view.label, question: view.student.at(-1)?.content ?? "" }, recipe.note) ?? [];
+      });
+      if (!flaw) continue;
+      dropped[flaw] = (dropped[flaw] ?? 0) + 1;
+      questions.delete(id);
+    }
+
+    const job = await request(questions);
+    const trains = questions.size >= settings.minForks && !options.jobOnly;
+    const phases = trains ? await session.ask<Distilled["phases"]>({ kind: "train", ...job }) : null;
+    return { kept: [...questions.keys()], dropped, recipe, jobFile, phases };
+  } finally {
+    await session.close();
+  }
+}
+
+async function recipeIn(session: Session, settings: TrainSettings): Promise<Recipe> {
+  const { parameters, limit } = await session.ask<{ parameters: number; limit: number }>({ kind: "describe" });
+  const recipe = recipeFor(settings, parameters);
+  const maxTokens = Math.min(recipe.maxTokens, limit);
+  if (recipe.traceTokens >= maxTokens) {
+    throw new UserError(
+      `A trace of ${recipe.traceTokens} tokens leaves no room in a view of ${maxTokens}. Lower \`train.traceTokens\`, or raise \`train.maxTokens\` (the model holds ${limit}).`,
+    );
+  }
+  return { ...recipe, maxTokens };
+}
