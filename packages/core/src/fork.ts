@@ -79,10 +79,28 @@ export const Vote = Provenance.extend({
   /** The judge's place on the panel. */
   seat: z.number(),
   reversed: z.boolean(),
-  /** Null when the reply failed or could not be read: no vote. */
-  pick: Side.nullable(),
+  /** `neither` is a vote for no option. Null when the reply failed or could not be read: no vote. */
+  pick: z.union([Side, z.literal("neither")]).nullable(),
+  /** The judge's reason, or why there is no vote. */
+  note: z.string().optional(),
 });
 export type Vote = z.infer<typeof Vote>;
+
+/** A place to look for one fork: a run for a detour, or the better and the worse run of a pair. */
+export interface Candidate {
+  id: string;
+  taskId: string;
+  method: Method;
+  trajectoryIds: string[];
+}
+
+/** What a candidate gave. A fork that failed a check comes with its drop, so that it can still be read. */
+export interface Mined {
+  candidate: Candidate;
+  generator: Provenance;
+  fork: Fork | null;
+  drop: Drop | null;
+}
 
 export function cellOf(fork: { method: Method; task: { domain: string } }): string {
   return `${fork.method}_${fork.task.domain}`;

@@ -1,8 +1,8 @@
-import type { Drop, Fork, ForkStatus, Horizon, Split, Vote } from "@tasteloop/core";
+import type { Drop, Fork, ForkStatus, Horizon, Provenance, Split, Vote } from "@tasteloop/core";
 import { and, eq, inArray, notExists, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { Db } from "../database.ts";
-import { forks } from "../schema/forks.ts";
+import { forks, type Published } from "../schema/forks.ts";
 import { tasks } from "../schema/tasks.ts";
 import { batches } from "./batches.ts";
 import { saveTasks, taskColumns } from "./tasks.ts";
@@ -14,6 +14,8 @@ export interface StoredFork extends Fork {
   drop: Drop | null;
   votes: Vote[];
   horizon: Horizon | null;
+  horizonBy: (Provenance & { note: string }) | null;
+  published: Published | null;
   round: number | null;
 }
 
@@ -31,7 +33,7 @@ export interface ForkFilter {
  */
 export function saveForks(
   db: Db,
-  given: readonly (Fork & { drop?: Drop | null })[],
+  given: readonly (Fork & { drop?: Drop | null; published?: Published | null })[],
   { imported = false, round }: { imported?: boolean; round?: number } = {},
 ): Promise<number> {
   return db.transaction(async (tx): Promise<number> => {

@@ -3,6 +3,13 @@ import { boolean, index, integer, pgTable, smallint, text } from "drizzle-orm/pg
 import { document, moment, prose } from "./columns.ts";
 import { tasks } from "./tasks.ts";
 
+/** What a release says of a question beyond the fork itself, kept so that exporting it loses nothing. */
+export interface Published {
+  id: string;
+  shortPrefix: string | null;
+  canary: string;
+}
+
 export const forks = pgTable(
   "forks",
   {
@@ -27,6 +34,9 @@ export const forks = pgTable(
     dropDetail: prose("drop_detail"),
     votes: document("votes").$type<Vote[]>().notNull(),
     horizon: text("horizon").$type<Horizon>(),
+    /** Who named the horizon, and why. */
+    horizonBy: document("horizon_by").$type<Provenance & { note: string }>(),
+    published: document("published").$type<Published>(),
     round: integer("round"),
     createdAt: moment("created_at").notNull().defaultNow(),
   },
@@ -35,4 +45,24 @@ export const forks = pgTable(
     index("forks_funnel").on(table.status, table.dropReason, table.imported),
     index("forks_newest").on(table.status, table.createdAt, table.id),
   ],
+);
+
+/** Each run or pair that a generator has read. One that gave no fork has its reason here; a fork has its own. */
+export const candidates = pgTable(
+  "candidates",
+  {
+    id: text("id").primaryKey(),
+    taskId: text("task_id")
+      .notNull()
+      .references(() => tasks.id),
+    method: text("method").$type<Method>().notNull(),
+    trajectoryIds: document("trajectory_ids").$type<string[]>().notNull(),
+    generator: document("generator").$type<Provenance>().notNull(),
+    forkId: text("fork_id"),
+    dropReason: text("drop_reason"),
+    dropDetail: prose("drop_detail"),
+    round: integer("round"),
+    createdAt: moment("created_at").notNull().defaultNow(),
+  },
+  (table) => [index("candidates_task").on(table.taskId)],
 );

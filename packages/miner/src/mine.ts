@@ -1,0 +1,47 @@
+import type { Candidate, Trajectory } from "@tasteloop/core";
+import { countTokens, type Model, RequestError } from "@tasteloop/models";
+import { mineRecorded, shortlist } from "./recorded.ts";
+import { type Harvest, mineWorded, readingMessages } from "./worded.ts";
+import { wordingOf } from "./wording.ts";
+
+/** The visible reply to one case: between a rejection (about 50 tokens) and a fork (about 280). */
+const OUTPUT_TOKENS_A_CASE = 150;
+
+export interface ReadOptions {
+  /** The most input tokens in one request. */
+  tokens: number;
+  signal?: AbortSignal;
+}
+
+/** Reads some candidates of one task. A request that fails by itself leaves its candidates unread. */
+export async function mineReading(
+  generator: Model,
+  cases: readonly Candidate[],
+  runs: readonly Trajectory[],
+  options: ReadOptions,
+): Promise<Harvest> {
+  try {
+    if (wordingOf(generator) === "worded") return await mineWorded(generator, cases, runs, options);
+    const results = await Promise.all(cases.map((each) => mineRecorded(generator, each, runs, options.signal)));
+    return { results, problem: null };
+  } catch (error) {
+    if (error instanceof RequestError) return { results: [], problem: error.message };
+    throw error;
+  }
+}
+
+/** What `mineReading` would send, counted without sending it. */
+export async function estimateReading(
+  generator: Model,
+  cases: readonly Candidate[],
+  runs: readonly Trajectory[],
+  { tokens }: ReadOptions,
+): Promise<{ calls: number; input: number; output: number }> {
+  if (wordingOf(generator) === "worded") {
+    const texts = (await readingMessages(cases, runs, tokens)).map(({ text }) => text);
+    return { calls: 1, input: await countTokens(texts.join("\n")), output: OUTPUT_TOKENS_A_CASE * cases.length };
+  }
+  const requests = cases.flatMap((candidate) => shortlist(candidate, runs, generator.name).request ?? []);
+  const texts = requests.flatMap(({ messages, choices }) => [...messages.map(({ text }) => text), ...choices]);
+  return { calls: requests.length, input: await countTokens(texts.join("\n")), output: 0 };
+}

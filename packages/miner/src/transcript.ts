@@ -1,0 +1,60 @@
+import { type Action, clip, type Outcome, renderStep, type Step } from "@tasteloop/core";
+
+/** Characters kept of one output or edit. More than a prefix keeps, since evidence is quoted from it. */
+export const DETAIL = 1200;
+/** A shorter repeat costs less than the note that would replace it. */
+const WORTH_FOLDING = 120;
+
+export function outcomeInWords(outcome: Outcome): string {
+  switch (outcome.status) {
+    case "passed":
+      return "The task was passed.";
+    case "failed":
+      return "The task was failed.";
+    case "scored":
+      return `${outcome.metric}: ${outcome.value}${outcome.direction ? ` (${outcome.direction} is better)` : ""}.`;
+    case "unscored":
+      return "No outcome was recorded.";
+  }
+}
+
+/** Takes a text and where it stands. Returns the text, or a pointer to where it stood before. */
+export type Fold = (text: string, place: string) => string;
+
+export function createFold(): Fold {
+  const places = new Map<string, string>();
+  return (text, place) => {
+    if (text.length < WORTH_FOLDING) return text;
+    const earlier = places.get(text);
+    if (earlier) return `(the same as in ${earlier})`;
+    places.set(text, place);
+    return text;
+  };
+}
+
+export interface TranscriptOptions {
+  from?: number;
+  to?: number;
+  detail?: number;
+  fold?: Fold;
+  /** What pointers call this run. */
+  name?: string;
+}
+
+/** Prefix lines for a reader with hindsight, who also sees what each edit changed. */
+export function transcriptOf(steps: readonly Step[], options: TranscriptOptions = {}): string {
+  const { from = 0, to = steps.length, detail = DETAIL, fold = (text) => text, name } = options;
+  const lines = steps.slice(from, to).map((step, offset) => {
+    const place = `${name ? `${name} ` : ""}step ${from + offset}`;
+    const shown = (text: string, limit: number): string => fold(clip(text.trim(), limit), place);
+    const actions = step.actions.map((action): Action => {
+      const output = shown(action.output, detail);
+      if (action.kind === "command") return { ...action, command: shown(action.command, 2 * detail), output };
+      if (action.kind === "tool") return { ...action, input: shown(action.input, 2 * detail), output };
+      return { ...action, output: `${shown(action.change, 2 * detail)}\n${output}` };
+    });
+    const text = shown(step.text.trim() || (step.reasoning ?? ""), 2 * detail);
+    return renderStep({ text, actions, user: shown(step.user ?? "", detail) }, from + offset, Number.POSITIVE_INFINITY);
+  });
+  return lines.filter(Boolean).join("\n");
+}

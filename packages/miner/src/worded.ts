@@ -1,0 +1,100 @@
+import { type Candidate, clip, hashOf, type Mined, type Trajectory } from "@tasteloop/core";
+import { cutOffMessage, fitsTokens, type Message, type Model, type Reply, RequestError } from "@tasteloop/models";
+import { assemble } from "./assemble.ts";
+import * as prompts from "./prompts.ts";
+import { entriesOf, FINDINGS } from "./proposal.ts";
+import { runsOf } from "./runs.ts";
+import { createFold, DETAIL, outcomeInWords, transcriptOf } from "./transcript.ts";
+
+/** Tried in turn until a reading fits. Steps are cut out only when the least detail is still too much. */
+const DETAILS = [DETAIL, 600, 300, 150];
+const REPLY_TOKENS = { base: 1000, perCase: 500 };
+/** Other tokenizers count up to about this many tokens for one of `o200k_base`. */
+const TOKENIZER_MARGIN = 1.25;
+
+export function readingLimit(generator: Pick<Model, "contextTokens">, readingTokens: number): number {
+  return Math.min(readingTokens, Math.floor(generator.contextTokens / TOKENIZER_MARGIN));
+}
+
+export function caseName({ id }: Pick<Candidate, "id">): string {
+  return `case-${id.slice(0, 6)}`;
+}
+
+function runName(id: string): string {
+  return `run-${hashOf(id).slice(0, 6)}`;
+}
+
+function render(cases: readonly Candidate[], runs: readonly Trajectory[], detail: number, room: number): string {
+  const fold = createFold();
+  const sections = runs.map(({ id, steps, outcome }) => {
+    const name = runName(id);
+    return prompts.runSection(name, outcomeInWords(outcome), clip(transcriptOf(steps, { detail, fold, name }), room));
+  });
+  const lines = cases.map((candidate) => {
+    const [first = "", second] = candidate.trajectoryIds.map(runName);
+    const name = caseName(candidate);
+    return second ? prompts.parallelCase(name, first, second) : prompts.detourCase(name, first);
+  });
+  const task = prompts.taskSection(clip(runs[0]?.task.instruction ?? "", room));
+  return [task, ...sections, prompts.casesSection(lines)].join("\n\n");
+}
+
+/** The request for some candidates of one task, in as much detail as `tokens` allow. */
+export async function readingMessages(
+  cases: readonly Candidate[],
+  runs: readonly Trajectory[],
+  tokens: number,
+): Promise<Message[]> {
+  const needed = [...new Set(cases.flatMap((candidate) => Object.values(runsOf(candidate, runs))))];
+  for (let [level, room] = [0, Number.POSITIVE_INFINITY]; room > 200; level++) {
+    const text = render(cases, needed, DETAILS[level] ?? Math.min(...DETAILS), room);
+    if (await fitsTokens(`${prompts.GENERATOR_SYSTEM}${text}`, tokens)) {
+      return [
+        { role: "system", text: prompts.GENERATOR_SYSTEM, cache: true },
+        { role: "user", text },
+      ];
+    }
+    if (level >= DETAILS.length - 1) room = Math.floor(0.8 * Math.min(room, text.length, 5 * tokens));
+  }
+  throw new RequestError("context", `${tokens} tokens cannot hold a run. Give the generator a longer context.`);
+}
+
+/** The cases that a reply answers, checked. One that it skips or garbles is left out, to be asked again. */
+export function readReply(
+  reply: string,
+  cases: readonly Candidate[],
+  runs: readonly Trajectory[],
+  model: string,
+): Mined[] {
+  const entries = entriesOf(reply);
+  const generator = { model, promptVersion: prompts.MINE_PROMPT_VERSION };
+  return cases.flatMap((candidate) => {
+    const finding = FINDINGS[candidate.method].safeParse(entries.get(caseName(candidate))).data;
+    return finding ? [assemble(finding, { candidate, ...runsOf(candidate, runs), generator, wording: "worded" })] : [];
+  });
+}
+
+export interface Harvest {
+  results: Mined[];
+  /** Why some candidates have no result. They stay unread. */
+  problem: string | null;
+}
+
+export async function mineWorded(
+  generator: Model,
+  cases: readonly Candidate[],
+  runs: readonly Trajectory[],
+  { tokens, signal }: { tokens: number; signal?: AbortSignal },
+): Promise<Harvest> {
+  const read = ({ message }: Reply): Mined[] => readReply(message.text, cases, runs, generator.name);
+  const reply = await generator.chat({
+    messages: await readingMessages(cases, runs, tokens),
+    maxTokens: REPLY_TOKENS.base + REPLY_TOKENS.perCase * cases.length,
+    usable: (candidate) => read(candidate).length > 0,
+    signal,
+  });
+  const results = read(reply);
+  if (results.length === cases.length) return { results, problem: null };
+  const problem = reply.stop === "length" ? cutOffMessage(generator) : "The reply was not the JSON that was asked for.";
+  return { results, problem };
+}
