@@ -1,3 +1,69 @@
-import type { Commands } from "./action.ts";
+import { once } from "node:events";
+import { resolve } from "node:path";
+import type { Split } from "@tasteloop/core";
+import type { ExportedRows } from "../stages/export.ts";
+import { action, type Commands, type Output } from "./action.ts";
+import { releaseOption, splitOption } from "./references.ts";
 
-export function register(_commands: Commands): void {}
+/** JSONL, or one array with `--json`. */
+async function printRows(pages: AsyncIterable<ExportedRows>, json: boolean): Promise<Output> {
+  const all: object[] = [];
+  let leftOut = 0;
+  for await (const page of pages) {
+    all.push(...page.rows);
+    leftOut += page.leftOut;
+    const lines = json ? "" : page.rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+    if (!process.stdout.write(lines)) await once(process.stdout, "drain");
+  }
+  console.error(`Wrote ${all.length} rows. Left out ${leftOut} questions of other splits.`);
+  return json ? { json: all, text: "" } : null;
+}
+
+export function register({ root, export: exporter }: Commands): void {
+  root
+    .command("release")
+    .description("freeze the accepted forks, with a hash and a canary")
+    .argument("[name]", "v1, v2 and so on by default")
+    .action(
+      action(async ({ api, follow }, name: string | undefined) => {
+        const frozen = await follow(api.releases.freeze.mutate({ name }));
+        const { train, dev, test } = frozen.questions;
+        const text = `Release ${frozen.name}: ${test} test, ${dev} dev and ${train} train questions.\nSHA-256: ${frozen.sha256}\nCanary: ${frozen.canary}\nWrite it with \`tasteloop export release FOLDER\`.`;
+        return { json: frozen, text };
+      }),
+    );
+
+  exporter
+    .command("release")
+    .description("write a release's test questions in Taste-Bench's layout, with a data card")
+    .argument("<folder>", "new or empty")
+    .addOption(releaseOption("the newest by default"))
+    .action(
+      action(async ({ api, follow }, folder: string, { release }: { release?: string }) => {
+        const written = await follow(api.releases.write.mutate({ folder: resolve(folder), release }));
+        const text = `Wrote ${written.questions} test questions of ${written.release} to ${folder}. Left out ${written.leftOut} of train and dev.`;
+        return { json: written, text };
+      }),
+    );
+
+  exporter
+    .command("questions")
+    .description("print questions as JSONL, in a release's columns")
+    .addOption(splitOption())
+    .addOption(releaseOption("all accepted forks by default"))
+    .action(
+      action(async ({ api, json }, options: { release?: string; split: Split }) =>
+        printRows(await api.releases.questions.mutate(options), json),
+      ),
+    );
+
+  exporter
+    .command("preferences")
+    .description("print the train split as preference pairs, in JSONL")
+    .addOption(releaseOption("all accepted forks by default"))
+    .action(
+      action(async ({ api, json }, options: { release?: string }) =>
+        printRows(await api.releases.preferences.mutate(options), json),
+      ),
+    );
+}

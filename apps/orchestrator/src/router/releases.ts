@@ -1,3 +1,43 @@
-import { router } from "./trpc.ts";
+import { Split } from "@tasteloop/core";
+import { batches } from "@tasteloop/store/batches";
+import { z } from "zod";
+import { type ExportedRows, exportPreferences, exportQuestions, exportRelease } from "../stages/export.ts";
+import { release } from "../stages/release.ts";
+import { admin, type JobEvent, router, streamJob } from "./trpc.ts";
 
-export const releasesRouter = router({});
+const Source = z.object({ release: z.string().optional() });
+const ROWS_A_MESSAGE = 100;
+
+/** A whole benchmark is too much for one message. */
+async function* inPages(events: AsyncIterable<JobEvent<ExportedRows>>): AsyncGenerator<ExportedRows> {
+  for await (const event of events) {
+    if (!("result" in event)) continue;
+    for (const rows of batches(event.result.rows, ROWS_A_MESSAGE)) yield { rows, leftOut: 0 };
+    yield { rows: [], leftOut: event.result.leftOut };
+  }
+}
+
+export const releasesRouter = router({
+  freeze: admin
+    .input(
+      z.object({
+        name: z
+          .string()
+          .regex(/^\w[\w.-]*$/, "use letters, digits, dots and dashes")
+          .optional(),
+      }),
+    )
+    .mutation((call) => streamJob(call, (job) => release(job, call.input))),
+
+  write: admin
+    .input(Source.extend({ folder: z.string() }))
+    .mutation((call) => streamJob(call, (job) => exportRelease(job, call.input))),
+
+  questions: admin
+    .input(Source.extend({ split: Split.default("test") }))
+    .mutation((call) => inPages(streamJob(call, (job) => exportQuestions(job, call.input)))),
+
+  preferences: admin
+    .input(Source)
+    .mutation((call) => inPages(streamJob(call, (job) => exportPreferences(job, call.input)))),
+});

@@ -40,15 +40,20 @@ function damaged(problem: string): UserError {
   return new UserError(`The release does not match its ${MANIFEST_FILE}: ${problem}. Download or export it again.`);
 }
 
+export function checkFile(file: { path: string; sha256: string }, bytes: Uint8Array): Uint8Array {
+  if (sha256(bytes) !== file.sha256) throw damaged(`${file.path} has another SHA-256 hash`);
+  return bytes;
+}
+
 /** All of a release or none of it: a score on part of one would pass for a score on the whole. */
 export async function readRelease(folder: string): Promise<Release> {
   if (!isReleaseFolder(folder)) throw new UserError(`${folder} has no ${MANIFEST_FILE}. Name a release's top folder.`);
   const manifest = parseManifest(await readFile(join(folder, MANIFEST_FILE)));
   const domains: ReleasedFork[][] = [];
-  for (const [domain, { path, n_rows, sha256: digest, cells }] of Object.entries(manifest.domains)) {
+  for (const [domain, file] of Object.entries(manifest.domains)) {
+    const { path, n_rows, cells } = file;
     if (!existsSync(join(folder, path))) throw damaged(`${path} is missing`);
-    const bytes = await readFile(join(folder, path));
-    if (sha256(bytes) !== digest) throw damaged(`${path} has another SHA-256 hash`);
+    const bytes = checkFile(file, await readFile(join(folder, path)));
     const questions = await parseParquet(bytes, path);
     const forks = questions.map(({ fork }) => fork);
     if (forks.length !== n_rows) throw damaged(`${path} has ${forks.length} rows, not ${n_rows}`);

@@ -1,0 +1,137 @@
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { hashOf, Split, UserError } from "@tasteloop/core";
+import * as evaluation from "@tasteloop/eval";
+import { cutOffMessage } from "@tasteloop/models";
+import { nameRun } from "@tasteloop/store/evaluations";
+import { z } from "zod";
+import type { Job } from "../job.ts";
+import { evaluateModels } from "./evaluate.ts";
+import { findRun, type StoredRun } from "./evaluate-records.ts";
+import { openRelease } from "./release.ts";
+
+export const EvalRequest = z.object({
+  models: z.array(z.string().min(1)).min(1),
+  efforts: z.array(z.string()).default([]),
+  split: Split.default("test"),
+  release: z.string().optional(),
+  limit: z.int().positive().optional(),
+  protocol: z.string().optional(),
+  optionsOnly: z.boolean().default(false),
+  sample: z.string().optional(),
+  acceptErrors: z.boolean().default(false),
+  name: z.string().min(1).optional(),
+  gate: z.string().optional(),
+  out: z.string().optional(),
+});
+export type EvalRequest = z.infer<typeof EvalRequest>;
+
+export interface RunSummary extends evaluation.Summary {
+  id: string;
+  model: string;
+  /** In percent, like `interval`. Null for an incomplete run. */
+  average: number | null;
+  interval: [number, number] | null;
+  complete: boolean;
+  stopped: string | null;
+  comparable: boolean;
+  not_comparable: string[];
+  left_out: number;
+  /** Where summary.json and run.json were written. Null for an incomplete run. */
+  folder: string | null;
+}
+
+export interface EvalOutcome {
+  runs: RunSummary[];
+  report: evaluation.EvalReport;
+  gates: evaluation.Gate[];
+  text: string;
+}
+
+async function writeRunFiles(out: string, run: evaluation.Run, summary: evaluation.Summary): Promise<string> {
+  const safe = run.model.replace(/^\.|[^\w.@-]+/g, "_");
+  const folder = join(out, safe === run.model ? safe : `${safe}-${hashOf(run.model).slice(0, 6)}`);
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, "summary.json"), `${JSON.stringify(summary, null, 2)}\n`);
+  const comparable = evaluation.whyNotComparable(run).length === 0;
+  await writeFile(join(folder, "run.json"), `${JSON.stringify({ comparable, ...run })}\n`);
+  return folder;
+}
+
+async function summaryOf({ id, run }: StoredRun, out: string | null): Promise<RunSummary> {
+  const summary = evaluation.summarize(run);
+  const { value, low, high } = evaluation.scoreResults(run.results).average;
+  const reasons = evaluation.whyNotComparable(run);
+  const complete = run.stopped === null;
+  return {
+    id,
+    model: run.model,
+    average: complete ? 100 * value : null,
+    interval: complete ? [100 * low, 100 * high] : null,
+    complete,
+    stopped: run.stopped,
+    comparable: reasons.length === 0,
+    not_comparable: reasons,
+    left_out: run.leftOut,
+    folder: complete && out ? await writeRunFiles(out, run, summary) : null,
+    ...summary,
+  };
+}
+
+function requireQuestions({ run }: StoredRun, split: Split): void {
+  if (run.results.length > 0) return;
+  throw new UserError(
+    run.leftOut > 0
+      ? `The student trained on the tasks of all ${run.leftOut} questions, so it cannot be scored on them. Use held-out ones.`
+      : `There is no accepted ${split} question. Import a release, or run \`tasteloop mine\` and \`tasteloop judge\`.`,
+  );
+}
+
+function closingLines(runs: readonly RunSummary[], { leaderboard }: evaluation.EvalReport): string[] {
+  const cutOff = leaderboard.filter(({ requests }) => requests.cut_off > 0);
+  return [
+    ...cutOff.map(({ model }) => cutOffMessage({ name: model.replace(/@\w+$/, "") })),
+    ...runs.map(({ id, model, complete, folder }) =>
+      complete
+        ? `Run ${id} of ${model}${folder ? `: ${folder}` : ""}`
+        : `The run of ${model} is incomplete. Run the same command again to go on: no finished request is repeated.`,
+    ),
+  ];
+}
+
+/** All of `tasteloop eval`. Whatever can be refused is checked before the first request. */
+export async function runEvaluation(job: Job, request: EvalRequest): Promise<EvalOutcome> {
+  const { models, efforts, split, release, limit, sample, acceptErrors, name, gate } = request;
+  const names = [
+    ...new Set(models.flatMap((model) => (efforts.length > 0 ? efforts.map((effort) => `${model}@${effort}`) : model))),
+  ];
+  if (name && names.length > 1) throw new UserError("--name names one run. Evaluate one model at one effort with it.");
+  const baseline = gate === undefined ? null : await findRun(job.db, gate);
+  const protocol = request.protocol ? evaluation.parseProtocol(await readFile(request.protocol, "utf8")) : undefined;
+  const questions = release === undefined ? null : (await openRelease(job, release)).questions;
+  const forks = questions?.filter((question) => question.split === split).map(({ fork }) => fork);
+  const options = { split, forks, limit, sample, acceptErrors };
+  const main = await evaluateModels(job, names, { ...options, protocol });
+  for (const stored of main) requireQuestions(stored, split);
+  const blind = request.optionsOnly
+    ? await evaluateModels(job, names, { ...options, protocol: evaluation.OPTIONS_ONLY })
+    : [];
+
+  const complete = main.filter(({ run }) => !run.stopped);
+  const gates = baseline ? complete.map(({ run }) => evaluation.gateRun(run, baseline)) : [];
+  if (name && complete[0] && gates.every(({ passed }) => passed)) await nameRun(job.db, name, complete[0].id);
+  const out = request.out ?? join(job.stateDir, "evals");
+  const runs = await Promise.all([
+    ...main.map((each) => summaryOf(each, out)),
+    ...blind.map((each) => summaryOf(each, null)),
+  ]);
+  const report = evaluation.buildReport([...main, ...blind].map(({ run }) => run));
+  const verdicts = gates.map(
+    ({ model, passed }) => `Gate ${passed ? "passed" : "failed"} for ${model} against ${gate}.`,
+  );
+  const lines = [...closingLines(runs, report), ...verdicts].join("\n");
+  const text = [evaluation.renderReport(report), evaluation.renderComparisons(gates), lines]
+    .filter(Boolean)
+    .join("\n\n");
+  return { runs, report, gates, text };
+}

@@ -1,0 +1,35 @@
+import { readFile } from "node:fs/promises";
+import { UserError } from "@tasteloop/core";
+import { buildReport, type EvalReport, parseScores, type Run } from "@tasteloop/eval";
+import type { Db } from "@tasteloop/store";
+import { countAttempts, listRuns } from "@tasteloop/store/evaluations";
+import type { Job } from "../job.ts";
+import { findRun, storedRun } from "./evaluate-records.ts";
+
+/** The `test` runs over the questions of the newest complete one, newest first. */
+async function latestRuns(db: Db): Promise<Run[]> {
+  const rows = (await listRuns(db)).filter(({ split }) => split === "test");
+  const newest = rows.find(({ complete }) => complete) ?? rows[0];
+  if (!newest) throw new UserError("Nothing has been evaluated on `test` yet. Run `tasteloop eval --model NAME`.");
+  const shown = rows.filter((row) => row.questionSet === newest.questionSet || row === rows[0]);
+  return Promise.all(shown.map(({ id }) => storedRun(db, id)));
+}
+
+export async function reportRuns(job: Job, options: { runs: string[]; scores?: string }): Promise<EvalReport> {
+  const { db, config } = job;
+  const named = await Promise.all(options.runs.map((reference) => findRun(db, reference)));
+  // Two runs of one model, named on purpose, are two rows.
+  const distinct = named.map((run, index) =>
+    named.filter(({ model }) => model === run.model).length > 1
+      ? { ...run, model: `${run.model} (${options.runs[index]})` }
+      : run,
+  );
+  const scores = options.scores ? parseScores(await readFile(options.scores, "utf8")) : undefined;
+  // Imported trajectories carry the provider's name for a model, and runs the user's.
+  const ownNames = new Map(Object.entries(config.models).map(([name, { model }]) => [model, name]));
+  const attempts = (await countAttempts(db)).map((row) => ({
+    ...row,
+    model: ownNames.get(row.model ?? "") ?? row.model,
+  }));
+  return buildReport(distinct.length > 0 ? distinct : await latestRuns(db), { scores, attempts });
+}

@@ -1,0 +1,110 @@
+import { type Split, type Task, UserError } from "@tasteloop/core";
+import * as evaluation from "@tasteloop/eval";
+import type { Model } from "@tasteloop/models";
+import { ModelSettings } from "@tasteloop/models/settings";
+import { loadTasksById } from "@tasteloop/store/evaluations";
+import { loadForks } from "@tasteloop/store/forks";
+import { currentStudent, findStudent } from "@tasteloop/store/students";
+import { exclusively, type Job } from "../job.ts";
+import { modelFor } from "../model-pool.ts";
+import { answerLog, keepRun, type StoredRun } from "./evaluate-records.ts";
+
+export interface EvaluateOptions
+  extends Pick<evaluation.EvaluateOptions, "protocol" | "limit" | "sample" | "acceptErrors"> {
+  /** `test` by default. */
+  split?: Split;
+  /** Asked in place of the split's accepted forks. */
+  forks?: readonly evaluation.EvalFork[];
+}
+
+interface Entrant {
+  name: string;
+  model: Model;
+  trainedOn: Task[];
+}
+
+/** `name` is an entry of `models`, perhaps with `@EFFORT` after it; `local`; a student's id; or `student`. */
+async function entrantFor(job: Job, name: string): Promise<Entrant> {
+  const { models } = job.config;
+  const configured = Object.hasOwn(models, name);
+  const student = configured ? null : await (name === "student" ? currentStudent(job.db) : findStudent(job.db, name));
+  if (student) {
+    const trainedOn = await loadTasksById(job.db, student.taskIds);
+    return { name: student.id, model: await modelFor(job, student.id, "eval"), trainedOn };
+  }
+  if (name === "student" && !configured) {
+    throw new UserError("No student has been promoted yet. Run `tasteloop train`, or name a student by its id.");
+  }
+  const [, base = name, reasoning] = (!configured && /^(.+)@(\w+)$/.exec(name)) || [];
+  if (!reasoning) return { name, model: await modelFor(job, name, "eval"), trainedOn: [] };
+  const settings = ModelSettings.safeParse({ ...models[base], reasoning });
+  if (!settings.success) {
+    throw new UserError(
+      `Cannot ask ${base} for the effort "${reasoning}". It takes a hosted model from tasteloop.yaml, and one of none, minimal, low, medium, high, xhigh and max.`,
+    );
+  }
+  const config = { ...job.config, models: { ...models, [name]: settings.data } };
+  return { name, model: await modelFor({ ...job, config }, name, "eval"), trainedOn: [] };
+}
+
+/**
+ * Asks several models the same questions, at once. A task that any student among them trained on is left out for all.
+ * A model that becomes unusable gives an incomplete run, and the others go on.
+ */
+export async function evaluateModels(
+  job: Job,
+  names: readonly string[],
+  options: EvaluateOptions,
+): Promise<StoredRun[]> {
+  const { split = "test", protocol, limit, sample, acceptErrors } = options;
+  const entrants = await Promise.all(names.map((name) => entrantFor(job, name)));
+  const forks = options.forks ?? (await loadForks(job.db, { status: "accepted", split }));
+  const trainedOn = entrants.flatMap((entrant) => entrant.trainedOn);
+  const shared = { forks, trainedOn, protocol, limit, sample, acceptErrors, signal: job.signal, report: job.report };
+  const running = entrants.map(({ name, model }) =>
+    exclusively(job, `eval ${name}`, async (): Promise<StoredRun> => {
+      const label = protocol === evaluation.OPTIONS_ONLY ? `${name} (options only)` : name;
+      const run = await evaluation.evaluate({ ...shared, model, name: label, log: answerLog(job.db) });
+      return keepRun(job.db, run, split);
+    }),
+  );
+  // One model's failure must not close the database under the others.
+  await Promise.allSettled(running);
+  return Promise.all(running);
+}
+
+export interface Evaluation extends evaluation.Score {
+  leftOut: number;
+}
+
+function finished({ run }: StoredRun): Evaluation {
+  if (run.stopped) throw new UserError(`The evaluation of ${run.model} is incomplete. ${run.stopped}`);
+  return { ...evaluation.scoreResults(run.results), leftOut: run.leftOut };
+}
+
+export interface Contest {
+  model: Evaluation;
+  baseline: Evaluation;
+  /** Null when there is no question to ask. */
+  comparison: evaluation.Comparison | null;
+}
+
+/** For the loop: one model's score. Throws rather than give a score from part of the questions. */
+export async function evaluate(job: Job, options: EvaluateOptions & { model: string }): Promise<Evaluation> {
+  const [only] = await evaluateModels(job, [options.model], { limit: job.config.eval.limit, ...options });
+  return finished(only as StoredRun);
+}
+
+/** For the loop: two models on the same questions. */
+export async function compareModels(
+  job: Job,
+  options: EvaluateOptions & { model: string; baseline: string },
+): Promise<Contest> {
+  const runs = await evaluateModels(job, [options.model, options.baseline], {
+    limit: job.config.eval.limit,
+    ...options,
+  });
+  const [first, second] = runs as [StoredRun, StoredRun];
+  const [model, baseline] = [finished(first), finished(second)];
+  return { model, baseline, comparison: model.questions > 0 ? evaluation.compareRuns(first.run, second.run) : null };
+}

@@ -1,0 +1,82 @@
+import { Horizon } from "@tasteloop/core";
+import { type Estimate, estimateRate, groupBy, mean } from "./interval.ts";
+import { totalCost } from "./progress.ts";
+import { whyNotComparable } from "./published.ts";
+import { type Answer, answersOf, isFinished, type Result, type Run } from "./run.ts";
+import { type Score, scoreResults } from "./score.ts";
+
+/** Some of a run's questions: a cell, a domain or a time horizon. */
+export interface Slice {
+  name: string;
+  questions: number;
+  accuracy: Estimate;
+  /** The mean over replies. */
+  reasoningTokens: number;
+}
+
+export interface PositionBias {
+  /** The share of readable replies that said A. It is one half when position plays no part. */
+  pickedA: Estimate;
+  /** Questions that got the same letter in both orders. */
+  alwaysA: number;
+  alwaysB: number;
+}
+
+export interface Analysis extends Score {
+  model: string;
+  protocol: string;
+  stopped: string | null;
+  leftOut: number;
+  notComparable: string[];
+  byDomain: Slice[];
+  byCell: Slice[];
+  byHorizon: Slice[];
+  position: PositionBias;
+  requests: Record<Answer["status"], number>;
+  truncated: number;
+  cost: number | null;
+}
+
+function slices(results: readonly Result[], keyOf: (result: Result) => string): Slice[] {
+  const groups = [...groupBy(results, keyOf)].sort(([a], [b]) => a.localeCompare(b));
+  return groups.map(([name, own]): Slice => {
+    const reasoning = answersOf(own)
+      .filter(isFinished)
+      .map(({ usage }) => usage.reasoning);
+    return { name, questions: own.length, accuracy: scoreResults(own).accuracy, reasoningTokens: mean(reasoning) || 0 };
+  });
+}
+
+function positionBias(results: readonly Result[]): PositionBias {
+  const picks = results.flatMap(({ task, answers }) =>
+    answers
+      .filter((answer) => answer?.status === "answered")
+      .map((answer) => ({ task, value: Number(answer?.place === 0) })),
+  );
+  const always = (place: number): number =>
+    results.filter(({ answers }) => answers.every((answer) => answer?.place === place)).length;
+  return { pickedA: estimateRate(picks), alwaysA: always(0), alwaysB: always(1) };
+}
+
+export function analyse(run: Run): Analysis {
+  const { model, stopped, leftOut, results } = run;
+  const answers = answersOf(results);
+  const requests = { answered: 0, unreadable: 0, cut_off: 0, error: 0, outage: 0 };
+  for (const { status } of answers) requests[status]++;
+  const horizons = slices(results, ({ horizon }) => horizon ?? "");
+  return {
+    model,
+    protocol: run.protocol.id,
+    stopped,
+    leftOut,
+    notComparable: whyNotComparable(run),
+    ...scoreResults(results),
+    byDomain: slices(results, ({ domain }) => domain),
+    byCell: slices(results, ({ cell }) => cell),
+    byHorizon: Horizon.options.flatMap((level) => horizons.filter(({ name }) => name === level)),
+    position: positionBias(results),
+    requests,
+    truncated: answers.filter(({ truncated }) => truncated).length,
+    cost: totalCost(answers),
+  };
+}

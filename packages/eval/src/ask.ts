@@ -1,0 +1,92 @@
+import { fitPrefix, type Prompt, type Question, type Side } from "@tasteloop/core";
+import {
+  fitsTokens,
+  type Model,
+  NO_USAGE,
+  pickOption,
+  RequestError,
+  type RequestReason,
+  tokenCounter,
+} from "@tasteloop/models";
+import type { Protocol } from "./protocol.ts";
+import type { Answer } from "./run.ts";
+
+/** Providers' tokenizers differ from the one that counts, so the count is raised by this much. */
+export const TOKEN_MARGIN = 1.02;
+const DETAIL_CHARACTERS = 200;
+const STATUS_OF: Record<RequestReason, Answer["status"]> = {
+  context: "error",
+  rejected: "error",
+  refusal: "unreadable",
+  timeout: "outage",
+  server: "outage",
+};
+
+export interface Asker {
+  model: Model;
+  protocol: Protocol;
+  /** Answers saved or cached under another label are not reused. */
+  sample?: string;
+  signal?: AbortSignal;
+}
+
+interface Prepared {
+  prompts: [Prompt, Prompt];
+  tokens: number;
+  truncated: boolean;
+}
+
+export function tokenCap({ model, protocol }: Asker): number {
+  return Math.min(protocol.maxTokens, model.contextTokens);
+}
+
+/** Both orders see one prefix. Null when the task and the options alone are over the cap. */
+export async function prepare(question: Question, asker: Asker): Promise<Prepared | null> {
+  const count = await tokenCounter();
+  const promptsFor = (prefix: string): [Prompt, Prompt] => [
+    asker.protocol.render({ ...question, prefix }, false),
+    asker.protocol.render({ ...question, prefix }, true),
+  ];
+  const systemTokens = count(promptsFor("")[0].system);
+  const room = Math.floor(tokenCap(asker) / TOKEN_MARGIN) - systemTokens;
+  const prefix = await fitPrefix(question.prefix, async (candidate): Promise<boolean> => {
+    const [stored, reversed] = promptsFor(candidate);
+    return (await fitsTokens(stored.user, room)) && fitsTokens(reversed.user, room);
+  });
+  if (prefix === null) return null;
+  const prompts = promptsFor(prefix);
+  const tokens = Math.ceil((systemTokens + count(prompts[0].user)) * TOKEN_MARGIN);
+  return { prompts, tokens, truncated: prefix !== question.prefix };
+}
+
+function sharedOpening([{ user: first }, { user: second }]: [Prompt, Prompt]): number {
+  let length = 0;
+  while (length < first.length && first.charCodeAt(length) === second.charCodeAt(length)) length++;
+  return first.lastIndexOf("\n", length - 1) + 1;
+}
+
+/** Throws whatever is not this request's own fault, such as a bad key or a spent quota. */
+export async function ask(prepared: Prepared | null, order: Side, asker: Asker): Promise<Answer> {
+  const { model, protocol, sample, signal } = asker;
+  const size = { tokens: prepared?.tokens ?? 0, truncated: prepared?.truncated ?? false };
+  try {
+    if (!prepared) throw new RequestError("context", `The task and options alone exceed ${tokenCap(asker)} tokens.`);
+    const { place, cutOff, text, usage } = await pickOption(model, prepared.prompts[order], {
+      parse: protocol.parse,
+      freeText: protocol.freeText,
+      cacheChars: sharedOpening(prepared.prompts),
+      sample,
+      signal,
+    });
+    const paid = { ...size, place, usage, cost: model.costOf?.(usage) ?? null };
+    if (place !== null) return { status: "answered", ...paid };
+    return {
+      status: cutOff ? "cut_off" : "unreadable",
+      detail: text.slice(-DETAIL_CHARACTERS).toWellFormed(),
+      ...paid,
+    };
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+    return { status: STATUS_OF[error.reason], detail: error.message, ...size, place: null, usage: NO_USAGE, cost: 0 };
+  }
+}

@@ -1,0 +1,144 @@
+import { hashOf, type Report, type Side, type Task } from "@tasteloop/core";
+import { FatalModelError, type Model } from "@tasteloop/models";
+import { type Asker, ask, prepare, tokenCap } from "./ask.ts";
+import { trackProgress } from "./progress.ts";
+import { DEFAULT_PROTOCOL, type Protocol } from "./protocol.ts";
+import {
+  type Answer,
+  answersOf,
+  type EvalFork,
+  isFinished,
+  ORDERS,
+  type Result,
+  type Run,
+  taskNamer,
+  unansweredResult,
+} from "./run.ts";
+
+const DEFAULT_CONCURRENCY = 16;
+/** Each of these has already been retried by the model. */
+const OUTAGES_IN_A_ROW = 8;
+
+export interface SavedAnswer {
+  forkId: string;
+  order: Side;
+  answer: Answer;
+}
+
+/** Where finished answers are kept. `key` stands for one model under one protocol. */
+export interface AnswerLog {
+  load(key: string): Promise<SavedAnswer[]>;
+  save(key: string, answer: SavedAnswer): Promise<void>;
+}
+
+export interface EvaluateOptions extends Omit<Asker, "protocol"> {
+  forks: readonly EvalFork[];
+  protocol?: Protocol;
+  /** Shown in reports; the model's own name by default. */
+  name?: string;
+  /** Questions of these tasks are left out, and counted in `leftOut`. */
+  trainedOn?: readonly Task[];
+  /** Ask only this many, drawn by a hash: the same ones for every model and every time. */
+  limit?: number;
+  /** Count time-outs and server faults as wrong answers, where they would leave the run incomplete. */
+  acceptErrors?: boolean;
+  log?: AnswerLog;
+  report?: Report;
+}
+
+interface Work {
+  fork: EvalFork;
+  result: Result;
+}
+
+/**
+ * Asks every question in both orders, less what `log` already holds.
+ * When the model becomes unusable the run comes back incomplete, with the cause in `stopped`.
+ */
+export async function evaluate(options: EvaluateOptions): Promise<Run> {
+  const { model, protocol = DEFAULT_PROTOCOL, name = model.name, log } = options;
+  const asker = { ...options, protocol };
+  const { chosen, leftOut } = chooseQuestions(options);
+  const results = chosen.map(({ result }) => result);
+  const key = hashOf(model.key, protocol.digest, tokenCap(asker), options.sample);
+  const byId = new Map(results.map((result) => [result.id, result]));
+  for (const { forkId, order, answer } of (await log?.load(key)) ?? []) {
+    const result = byId.get(forkId);
+    if (result) result.answers[order] = answer;
+  }
+  const advance = trackProgress(name, results, options.report);
+  const fatal = await askWaiting(chosen, asker, async (saved): Promise<void> => {
+    if (isFinished(saved.answer)) await log?.save(key, saved);
+    advance(saved.answer);
+  });
+  const stopped = fatal ?? whyIncomplete(results, options.acceptErrors ?? false);
+  return { model: name, protocol: { id: protocol.id, digest: protocol.digest }, stopped, leftOut, results };
+}
+
+function chooseQuestions({ forks, trainedOn = [], limit }: EvaluateOptions): { chosen: Work[]; leftOut: number } {
+  const distinct = [...new Map(forks.map((fork) => [fork.id, fork])).values()];
+  const nameOf = taskNamer([...distinct.map(({ task }) => task), ...trainedOn]);
+  const seen = new Set(trainedOn.map(nameOf));
+  const unseen = distinct
+    .map((fork) => ({ fork, result: unansweredResult(fork, nameOf(fork.task)) }))
+    .filter(({ result }) => !seen.has(result.task));
+  const leftOut = distinct.length - unseen.length;
+  if (limit === undefined) return { chosen: unseen, leftOut };
+  const drawn = unseen.map((work) => ({ ...work, draw: hashOf("limit", work.fork.id) }));
+  return { chosen: drawn.sort((a, b) => (a.draw < b.draw ? -1 : 1)).slice(0, limit), leftOut };
+}
+
+/** A hosted model limits itself, and must find a request waiting whenever a place comes free. */
+function workersFor(model: Model): number {
+  return 2 * (model.concurrency ?? DEFAULT_CONCURRENCY);
+}
+
+/** Gives the reason when it had to stop early. Requests in flight are left to finish, as they are paid for. */
+async function askWaiting(
+  chosen: readonly Work[],
+  asker: Asker,
+  keep: (saved: SavedAnswer) => Promise<void>,
+): Promise<string | null> {
+  // Questions of one task start alike, so they go together while a provider still has that start cached.
+  const queue = chosen
+    .filter(({ result }) => result.answers.includes(null))
+    .sort((a, b) => a.result.task.localeCompare(b.result.task))
+    .values();
+  const failures: unknown[] = [];
+  let outages = 0;
+
+  async function askBoth({ fork, result }: Work): Promise<void> {
+    const prepared = await prepare(fork.question, asker);
+    // The second order waits for the first: a provider's cache is warm only once a request has been read.
+    for (const order of ORDERS.filter((each) => result.answers[each] === null)) {
+      if (failures.length > 0) return;
+      asker.signal?.throwIfAborted();
+      const answer = await ask(prepared, order, asker);
+      result.answers[order] = answer;
+      outages = answer.status === "outage" ? outages + 1 : 0;
+      if (outages >= OUTAGES_IN_A_ROW) failures.push(new FatalModelError("unreachable", answer.detail ?? ""));
+      await keep({ forkId: fork.id, order, answer });
+    }
+  }
+
+  async function work(): Promise<void> {
+    for (const next of queue) {
+      if (failures.length > 0) return;
+      await askBoth(next).catch((error: unknown) => failures.push(error));
+    }
+  }
+
+  await Promise.all(Array.from({ length: workersFor(asker.model) }, work));
+  const [failure] = failures;
+  if (failures.length === 0) return null;
+  if (failure instanceof FatalModelError) return failure.message;
+  throw failure;
+}
+
+function whyIncomplete(results: readonly Result[], acceptErrors: boolean): string | null {
+  const answers = answersOf(results);
+  if (answers[0] && !answers.some(isFinished)) return `Every request failed: ${answers[0].detail}`;
+  const lost = answers.filter(({ status }) => status === "outage");
+  if (!lost[0] || acceptErrors) return null;
+  return `${lost.length} requests met a time-out or a server fault (--accept-errors counts them as wrong): ${lost[0].detail}`;
+}

@@ -1,0 +1,13 @@
+export * from "./analysis.ts";
+export { type Attempts, type Correlation, correlate } from "./correlation.ts";
+export * from "./evaluate.ts";
+export { type Estimate, estimateDifference, estimateRate, type Observation } from "./interval.ts";
+export * from "./protocol.ts";
+export * from "./published.ts";
+export * from "./render.ts";
+export * from "./report.ts";
+export { Answer, type EvalFork, questionSetOf, Result, Run } from "./run.ts";
+export * from "./score.ts";
+export * from "./scores-file.ts";
+export { type Summary, summarize } from "./summary.ts";
+export type { Format } from "./table.ts";

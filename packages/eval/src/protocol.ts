@@ -1,0 +1,77 @@
+import {
+  ANSWER_LEAD,
+  hashOf,
+  messageOf,
+  type Prompt,
+  parseAnswer,
+  parseStrictAnswer,
+  QUESTION_PROMPT_VERSION,
+  type Question,
+  renderOptions,
+  renderQuestion,
+  type Side,
+  UserError,
+} from "@tasteloop/core";
+import { parse as parseYaml } from "yaml";
+import { z } from "zod";
+
+/** How a question is put and how its reply is read. */
+export interface Protocol {
+  id: string;
+  /** Changes whenever the requests, or the reading of replies, would. */
+  digest: string;
+  maxTokens: number;
+  /** Ask for a written reply even from a model that offers logits. */
+  freeText: boolean;
+  render(question: Question, reversed: boolean): Prompt;
+  parse(reply: string): Side | null;
+}
+
+function builtIn(id: string, render: Protocol["render"]): Protocol {
+  const digest = hashOf(id, render({ query: "q", prefix: "p", options: ["a", "b"] }, false));
+  return { id, digest, maxTokens: 65_536, freeText: false, render, parse: parseAnswer };
+}
+
+export const DEFAULT_PROTOCOL: Protocol = builtIn(QUESTION_PROMPT_VERSION, renderQuestion);
+
+/** A baseline: what the wording of the options gives away without the task and the prefix. */
+export const OPTIONS_ONLY: Protocol = builtIn("options-only", ({ options }, reversed) => ({
+  system:
+    "An agent has two possible next steps in a task that you cannot see. Say which is likelier to turn out better.",
+  user: `${renderOptions(options, reversed)}\n\nEnd with the line "${ANSWER_LEAD} A" or "${ANSWER_LEAD} B".`,
+}));
+
+const ProtocolFile = z.object({
+  id: z.string(),
+  input: z.object({ max_tokens: z.int().positive() }),
+  prompt: z.object({ system: z.string().trim(), user_template: z.string().includes("{options}") }),
+});
+
+/** Python's `str.format`, in one pass, so that braces in a question stay text. */
+function fill(template: string, values: ReadonlyMap<string, string>): string {
+  return template.replace(/\{\{|\}\}|\{([^{}]*)\}/g, (match, name?: string): string => {
+    const value = name === undefined ? match.slice(1) : values.get(name);
+    if (value === undefined) throw new Error(`${match} is none of {query}, {prefix} and {options}`);
+    return value;
+  });
+}
+
+/** Reads the text of a Taste-Bench protocol file, such as its `protocol/paired_order_v1.yaml`. */
+export function parseProtocol(text: string): Protocol {
+  try {
+    const { id, input, prompt } = ProtocolFile.parse(parseYaml(text));
+    const render = ({ query, prefix, options: [first, second] }: Question, reversed: boolean): Prompt => {
+      const options = renderOptions([first.trim(), second.trim()], reversed);
+      const values = new Map(Object.entries({ query: query.trim(), prefix: prefix.trim(), options }));
+      return { system: prompt.system, user: fill(prompt.user_template, values) };
+    };
+    render({ query: "", prefix: "", options: ["", ""] }, false);
+    const digest = hashOf(id, input.max_tokens, prompt.system, prompt.user_template);
+    return { id, digest, maxTokens: input.max_tokens, freeText: true, render, parse: parseStrictAnswer };
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new UserError(
+      `The protocol file needs id, input.max_tokens, prompt.system and prompt.user_template, in YAML.\n${cause}`,
+    );
+  }
+}

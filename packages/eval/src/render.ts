@@ -1,0 +1,117 @@
+import type { Analysis, Slice } from "./analysis.ts";
+import type { Correlation } from "./correlation.ts";
+import type { Estimate } from "./interval.ts";
+import type { EvalReport } from "./report.ts";
+import type { Comparison, Score } from "./score.ts";
+import { type Format, renderTables, type Table } from "./table.ts";
+
+function percent(rate: number): string {
+  return (100 * rate).toFixed(1);
+}
+
+function ranged({ value, low, high }: Estimate): string {
+  return `${percent(value)} (${percent(low)} to ${percent(high)})`;
+}
+
+function scoreCells({ average, accuracy }: Score): string[] {
+  return [ranged(average), ranged(accuracy)];
+}
+
+function caveats({ model, leftOut, truncated, notComparable }: Analysis): string[] {
+  return [
+    leftOut > 0 && `${model}: ${leftOut} questions were left out, because a student trained on their tasks.`,
+    truncated > 0 && `${model}: ${truncated} requests had their prefix shortened to fit.`,
+    notComparable.length === 0 && `${model}: comparable with Taste-Bench's published table.`,
+  ].filter((note) => note !== false);
+}
+
+function leaderboardTable({ leaderboard, unranked }: EvalReport): Table {
+  const [top] = leaderboard;
+  const scope = top ? `: ${top.questions} questions of ${top.tasks} tasks, protocol ${top.protocol}` : "";
+  const apart = new Set(leaderboard.flatMap(({ notComparable }) => notComparable));
+  return {
+    title: `Leaderboard${scope}`,
+    header: ["Model", "Average", "All questions", "Unreadable", "Cut off", "Errors", "Cost"],
+    rows: leaderboard.map(({ requests: { unreadable, cut_off, error, outage }, cost, ...row }) => [
+      row.model,
+      ...scoreCells(row),
+      ...[unreadable, cut_off, error + outage].map(String),
+      cost === null ? "unknown" : `$${cost.toFixed(2)}`,
+    ]),
+    notes: [
+      ...(top ? ["Percent right in both orders, with 95% intervals over tasks. Guessing scores 25."] : []),
+      ...leaderboard.flatMap(caveats),
+      ...(apart.size > 0 ? [`Not comparable with Taste-Bench's published table: ${[...apart].join("; ")}.`] : []),
+      ...new Set(unranked.map(({ model, reason }) => `Not ranked: ${model}, ${reason}`)),
+    ],
+  };
+}
+
+function sliceTable(title: string, board: readonly Analysis[], slicesOf: (row: Analysis) => Slice[]): Table {
+  return {
+    title,
+    header: ["", "Model", "Questions", "Accuracy", "Reasoning tokens"],
+    rows: (board[0] ? slicesOf(board[0]) : []).flatMap(({ name }) =>
+      board.flatMap((row) =>
+        slicesOf(row)
+          .filter((slice) => slice.name === name)
+          .map((slice) => [
+            name,
+            row.model,
+            `${slice.questions}`,
+            ranged(slice.accuracy),
+            slice.reasoningTokens.toFixed(0),
+          ]),
+      ),
+    ),
+  };
+}
+
+function comparisonTable(comparisons: readonly Comparison[]): Table {
+  return {
+    title: "Paired differences",
+    header: ["Models", "Average", "All questions", "Shared", "Wins", "Losses", "Verdict"],
+    rows: comparisons.map((row) => [
+      `${row.model} - ${row.baseline}`,
+      ...scoreCells(row),
+      ...[row.questions, row.wins, row.losses].map(String),
+      row.verdict,
+    ]),
+  };
+}
+
+function correlationRow({ name, points, pearson, interval, spearman }: Correlation): string[] {
+  const range = interval ? ` (${interval.map((bound) => bound.toFixed(2)).join(" to ")})` : "";
+  return [name, `${points}`, `${pearson?.toFixed(2) ?? "undefined"}${range}`, spearman?.toFixed(2) ?? "undefined"];
+}
+
+export function renderComparisons(comparisons: readonly Comparison[], format: Format = "text"): string {
+  return renderTables([comparisonTable(comparisons)], format);
+}
+
+export function renderReport(report: EvalReport, format: Format = "text"): string {
+  const { leaderboard, baselines, comparisons, correlations } = report;
+  const tables: Table[] = [
+    leaderboardTable(report),
+    {
+      title: "Baselines",
+      header: ["Rule", "Average", "All questions"],
+      rows: baselines.map((row) => [row.name, ...scoreCells(row)]),
+    },
+    comparisonTable(comparisons),
+    sliceTable("By cell", leaderboard, ({ byCell }) => byCell),
+    sliceTable("By time horizon", leaderboard, ({ byHorizon }) => byHorizon),
+    {
+      title: "Position bias",
+      header: ["Model", "Picked A", "A in both orders", "B in both orders"],
+      rows: leaderboard.map(({ model, position: { pickedA, alwaysA, alwaysB }, requests }) => [
+        model,
+        requests.answered > 0 ? ranged(pickedA) : "no answer",
+        `${alwaysA}`,
+        `${alwaysB}`,
+      ]),
+    },
+    { title: "Correlations", header: ["", "Points", "Pearson", "Spearman"], rows: correlations.map(correlationRow) },
+  ];
+  return renderTables(tables, format);
+}

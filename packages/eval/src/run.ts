@@ -1,0 +1,96 @@
+import { cellOf, type Fork, fingerprintOf, Horizon, hashOf, Side, sideInOrder, type Task } from "@tasteloop/core";
+import { z } from "zod";
+
+/** One request's result. */
+export const Answer = z.object({
+  /** `outage` is a time-out or a server fault, which says nothing of the model. `error` is a request turned down. */
+  status: z.enum(["answered", "unreadable", "cut_off", "error", "outage"]),
+  /** The place on the page: 0 for A. */
+  place: Side.nullable(),
+  /** The end of an unreadable reply, or the error. */
+  detail: z.string().optional(),
+  usage: z.object({ input: z.number(), cachedInput: z.number(), output: z.number(), reasoning: z.number() }),
+  /** US dollars; null when the price is unknown. */
+  cost: z.number().nullable(),
+  /** The request's size by the protocol's count. */
+  tokens: z.number(),
+  truncated: z.boolean(),
+});
+export type Answer = z.infer<typeof Answer>;
+
+/** One question's results, with all that reports need to know of it and none of its text. */
+export const Result = z.object({
+  id: z.string(),
+  task: z.string(),
+  domain: z.string(),
+  cell: z.string(),
+  horizon: Horizon.nullable(),
+  label: Side,
+  /** The option with more characters; null for a tie. */
+  longer: Side.nullable(),
+  /** In stored order, then reversed. Null until asked. */
+  answers: z.tuple([Answer.nullable(), Answer.nullable()]),
+});
+export type Result = z.infer<typeof Result>;
+
+export const Run = z.object({
+  model: z.string(),
+  protocol: z.object({ id: z.string(), digest: z.string() }),
+  /** Why the run is incomplete, or null when it is complete. */
+  stopped: z.string().nullable(),
+  /** Questions not asked because a student trained on their task. */
+  leftOut: z.number(),
+  results: z.array(Result),
+});
+export type Run = z.infer<typeof Run>;
+
+export type EvalFork = Fork & { horizon?: Horizon | null };
+
+export const ORDERS: readonly Side[] = [0, 1];
+
+/** One name for tasks that share a name or an instruction: harnesses rename tasks, and reword them. */
+export function taskNamer(tasks: readonly Task[]): (task: Task) => string {
+  const parents = new Map<string, string>();
+  const rootOf = ({ name }: Pick<Task, "name">): string => {
+    let root = name;
+    for (let next = parents.get(root); next !== undefined; next = parents.get(root)) root = next;
+    return root;
+  };
+  const byText = new Map<string, Task>();
+  for (const task of new Map(tasks.map((each) => [each.id, each])).values()) {
+    const fingerprint = fingerprintOf(task.instruction);
+    const [own, twin] = [rootOf(task), rootOf(byText.get(fingerprint) ?? task)];
+    if (own !== twin) parents.set(own, twin);
+    if (!byText.has(fingerprint)) byText.set(fingerprint, task);
+  }
+  return rootOf;
+}
+
+export function unansweredResult(fork: EvalFork, task: string): Result {
+  const [first, second] = fork.question.options;
+  const longer = first.length === second.length ? null : first.length > second.length ? 0 : 1;
+  const { id, label, horizon = null } = fork;
+  return { id, task, domain: fork.task.domain, cell: cellOf(fork), horizon, label, longer, answers: [null, null] };
+}
+
+export function isRight({ answers, label }: Result, order: Side): boolean {
+  return answers[order]?.place === sideInOrder(label, order === 1);
+}
+
+export function isBothRight(result: Result): boolean {
+  return isRight(result, 0) && isRight(result, 1);
+}
+
+/** A reply came. Failed requests are sent again when a run is resumed. */
+export function isFinished(answer: Answer | null | undefined): answer is Answer {
+  return answer != null && answer.status !== "error" && answer.status !== "outage";
+}
+
+export function answersOf(results: readonly Result[]): Answer[] {
+  return results.flatMap(({ answers }) => answers.filter((answer) => answer !== null));
+}
+
+/** Equal for runs over the same questions. */
+export function questionSetOf({ results }: Run): string {
+  return hashOf(results.map(({ id }) => id).sort());
+}

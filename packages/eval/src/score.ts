@@ -1,0 +1,96 @@
+import { UserError } from "@tasteloop/core";
+import {
+  type Estimate,
+  estimateDifference,
+  estimateRate,
+  groupBy,
+  meanOfEstimates,
+  type Observation,
+} from "./interval.ts";
+import { isBothRight, type Result, type Run } from "./run.ts";
+
+export interface Score {
+  questions: number;
+  tasks: number;
+  /** The share of all questions that are right in both orders. */
+  accuracy: Estimate;
+  /** Taste-Bench's headline: the unweighted mean of the domains' accuracies. */
+  average: Estimate;
+}
+
+/** Here `accuracy` and `average` are the model's less the baseline's, on the questions that both were asked. */
+export interface Comparison extends Score {
+  model: string;
+  baseline: string;
+  /** Questions that only the model got right, and that only the baseline did. */
+  wins: number;
+  losses: number;
+  /** `worse` when either interval lies below 0; else `better` when either lies above it. */
+  verdict: "better" | "worse" | "unclear";
+}
+
+function scoreWith(
+  results: readonly Result[],
+  measure: (result: Result) => number,
+  estimate: (observations: Observation[]) => Estimate,
+): Score {
+  const over = (some: readonly Result[]): Estimate =>
+    estimate(some.map((result) => ({ task: result.task, value: measure(result) })));
+  const domains = [...groupBy(results, ({ domain }) => domain).values()];
+  const accuracy = over(results);
+  return {
+    questions: results.length,
+    tasks: new Set(results.map(({ task }) => task)).size,
+    accuracy,
+    average: domains.length > 1 ? meanOfEstimates(domains.map(over)) : accuracy,
+  };
+}
+
+/** Every question is in the denominator: errors, unreadable replies and unasked questions count as wrong. */
+export function scoreResults(results: readonly Result[], isCorrect: (result: Result) => boolean = isBothRight): Score {
+  return scoreWith(results, (result) => Number(isCorrect(result)), estimateRate);
+}
+
+export function compareRuns(run: Run, baseline: Run): Comparison {
+  for (const { model, stopped } of [run, baseline]) {
+    if (stopped) throw new UserError(`The run of ${model} is incomplete. Finish it before comparing. ${stopped}`);
+  }
+  const before = new Map(baseline.results.map((result) => [result.id, isBothRight(result)]));
+  const shared = run.results.filter(({ id }) => before.has(id));
+  if (shared.length === 0) {
+    throw new UserError(`The runs of ${run.model} and ${baseline.model} share no question. Ask both the same ones.`);
+  }
+  const gain = (result: Result): number => Number(isBothRight(result)) - Number(before.get(result.id));
+  const score = scoreWith(shared, gain, estimateDifference);
+  const worse = Math.min(score.accuracy.high, score.average.high) < 0;
+  const better = Math.max(score.accuracy.low, score.average.low) > 0;
+  return {
+    model: run.model,
+    baseline: baseline.model,
+    ...score,
+    wins: shared.filter((result) => gain(result) > 0).length,
+    losses: shared.filter((result) => gain(result) < 0).length,
+    verdict: worse ? "worse" : better ? "better" : "unclear",
+  };
+}
+
+export interface Gate extends Comparison {
+  passed: boolean;
+}
+
+/** Fails when `run` is significantly worse. Throws when the two runs could not show that, so it never passes blind. */
+export function gateRun(run: Run, baseline: Run): Gate {
+  if (run.protocol.digest !== baseline.protocol.digest) {
+    throw new UserError(`The earlier run used another protocol (${baseline.protocol.id}). Use the same one for both.`);
+  }
+  const comparison = compareRuns(run, baseline);
+  const asked = new Set(run.results.map(({ id }) => id));
+  const shared = baseline.results.filter(({ id }) => asked.has(id));
+  const allWrong = shared.map((result): Result => ({ ...result, answers: [null, null] }));
+  if (comparison.verdict !== "worse" && compareRuns({ ...run, results: allWrong }, baseline).verdict !== "worse") {
+    throw new UserError(
+      `This gate cannot fail: on the ${comparison.questions} shared questions of ${comparison.tasks} tasks, even a score of 0 would not be significantly worse. Use more tasks, or a stronger earlier run.`,
+    );
+  }
+  return { ...comparison, passed: comparison.verdict !== "worse" };
+}

@@ -1,0 +1,91 @@
+import { readFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { hashOf, messageOf, UserError } from "@tasteloop/core";
+import { MANIFEST_FILE, parseManifest } from "./manifest.ts";
+import { checkFile, isReleaseFolder } from "./read.ts";
+import { writeFolder } from "./write.ts";
+
+const ADDRESS =
+  /^(?:hf:(?:\/\/datasets\/)?|https:\/\/huggingface\.co\/datasets\/)([\w.-]+\/[\w.-]+)(?:(?:@|\/tree\/)(.+?))?\/?$/;
+const TASTE_BENCH = { repo: "wenbopan/taste-bench", revision: "v1.0" };
+const TIMEOUT_MS = 600_000;
+
+export interface HubOptions {
+  /** Downloads are kept under this folder. */
+  cache: string;
+  /** Read for `HF_TOKEN`, `HF_TOKEN_PATH`, `HF_HOME` and `HF_ENDPOINT`, as Hugging Face's own tools do. */
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+}
+
+export function isHubAddress(address: string): boolean {
+  return /^(hf:|https:\/\/huggingface\.co\/)/.test(address);
+}
+
+async function findToken(env: NodeJS.ProcessEnv): Promise<string> {
+  const home = env.HF_HOME || join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "huggingface");
+  return (env.HF_TOKEN || (await readFile(env.HF_TOKEN_PATH || join(home, "token"), "utf8").catch(() => ""))).trim();
+}
+
+function explainRefusal({ status, headers }: Response, page: string, hasToken: boolean): string {
+  const code = headers.get("x-error-code");
+  if (code === "RevisionNotFound") return `${page} has no such revision. Name one of its tags or branches after "@".`;
+  if (code === "EntryNotFound") return `${page} lacks this file, so it is not a release in Taste-Bench's layout.`;
+  if (status === 403) {
+    return `Your token has no access yet. Accept the terms at ${page}; a fine-grained token must also be allowed to read gated repositories.`;
+  }
+  if (status === 401 && hasToken) return "Your token was refused. Set HF_TOKEN to a valid one, or run `hf auth login`.";
+  if (status === 401) {
+    const cause = code === "GatedRepo" ? "is gated" : "is private, gated or misspelt";
+    return `The dataset ${cause}. Ask for access at ${page}, then set HF_TOKEN or run \`hf auth login\`.`;
+  }
+  return status === 404 ? `${page} does not exist, or your token cannot see it.` : "Try again later.";
+}
+
+/** Fetches `hf:OWNER/NAME[@REVISION]` and returns its folder. Only the manifest is fetched again while it is unchanged. */
+export async function downloadRelease(
+  address: string,
+  { cache, env = process.env, signal }: HubOptions,
+): Promise<string> {
+  const [, repo, named] = ADDRESS.exec(address) ?? [];
+  if (!repo)
+    throw new UserError(`${address} is not a dataset's address. Write hf:OWNER/NAME or hf:OWNER/NAME@REVISION.`);
+  const revision = named ?? (repo === TASTE_BENCH.repo ? TASTE_BENCH.revision : "main");
+  const page = `${(env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "")}/datasets/${repo}`;
+  const token = await findToken(env);
+  if (/[^!-~]/.test(token))
+    throw new UserError("Your Hugging Face token has a space or an odd character. Copy it again.");
+
+  function unreachable(error: unknown): never {
+    signal?.throwIfAborted();
+    const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
+    throw new UserError(
+      `Could not download from ${page} (${cause}). Check the network, or name a local copy's folder.`,
+    );
+  }
+
+  async function download(path: string): Promise<Uint8Array> {
+    const file = path.split("/").map(encodeURIComponent).join("/");
+    // Large files redirect to a content server; fetch drops the token when the origin changes.
+    const response = await fetch(`${page}/resolve/${encodeURIComponent(revision)}/${file}`, {
+      headers: token ? { authorization: `Bearer ${token}` } : {},
+      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
+    }).catch(unreachable);
+    if (response.ok) return new Uint8Array(await response.arrayBuffer().catch(unreachable));
+    const advice = explainRefusal(response, page, token !== "");
+    throw new UserError(`Hugging Face answered ${response.status} for ${path}. ${advice}`);
+  }
+
+  const manifestBytes = await download(MANIFEST_FILE);
+  const manifest = parseManifest(manifestBytes);
+  const folder = join(cache, hashOf(manifest));
+  if (isReleaseFolder(folder)) return folder;
+  const files = await Promise.all(
+    Object.values(manifest.domains).map(
+      async (file) => [file.path, checkFile(file, await download(file.path))] as const,
+    ),
+  );
+  await writeFolder(folder, new Map([...files, [MANIFEST_FILE, manifestBytes]]));
+  return folder;
+}

@@ -1,0 +1,69 @@
+import type { Task } from "@tasteloop/core";
+import { and, count, desc, eq, inArray, isNull, sql } from "drizzle-orm";
+import type { Db } from "../database.ts";
+import { answers, evalRunNames, evalRuns } from "../schema/evaluations.ts";
+import { tasks } from "../schema/tasks.ts";
+import { trajectories } from "../schema/trajectories.ts";
+import { batches } from "./batches.ts";
+import { taskColumns } from "./tasks.ts";
+
+export type AnswerRow = typeof answers.$inferSelect;
+export type RunRow = Omit<typeof evalRuns.$inferSelect, "run"> & { names: string[] };
+
+export async function saveAnswers(db: Db, rows: readonly AnswerRow[]): Promise<void> {
+  for (const batch of batches(rows)) await db.insert(answers).values(batch).onConflictDoNothing();
+}
+
+export function loadAnswers(db: Db, key: string): Promise<Omit<AnswerRow, "key">[]> {
+  const { forkId, order, answer } = answers;
+  return db.select({ forkId, order, answer }).from(answers).where(eq(answers.key, key));
+}
+
+export async function saveRun(db: Db, row: typeof evalRuns.$inferInsert): Promise<void> {
+  const set = { run: sql`excluded.run`, savedAt: sql`now()` };
+  await db.insert(evalRuns).values(row).onConflictDoUpdate({ target: evalRuns.id, set });
+}
+
+/** A name that is in use moves to this run. */
+export async function nameRun(db: Db, name: string, runId: string): Promise<void> {
+  await db
+    .insert(evalRunNames)
+    .values({ name, runId })
+    .onConflictDoUpdate({ target: evalRunNames.name, set: { runId } });
+}
+
+/** Newest first, without their results. */
+export async function listRuns(db: Db): Promise<RunRow[]> {
+  const { id, model, questionSet, split, complete, savedAt } = evalRuns;
+  const rows = await db
+    .select({ id, model, questionSet, split, complete, savedAt })
+    .from(evalRuns)
+    .orderBy(desc(savedAt));
+  const names = await db.select().from(evalRunNames);
+  return rows.map((row) => ({ ...row, names: names.filter(({ runId }) => runId === row.id).map(({ name }) => name) }));
+}
+
+export async function loadRun(db: Db, id: string): Promise<unknown> {
+  const [row] = await db.select({ run: evalRuns.run }).from(evalRuns).where(eq(evalRuns.id, id));
+  return row?.run;
+}
+
+export async function loadTasksById(db: Db, ids: readonly string[]): Promise<Task[]> {
+  const found: Task[] = [];
+  for (const batch of batches(ids))
+    found.push(...(await db.select(taskColumns).from(tasks).where(inArray(tasks.id, batch))));
+  return found;
+}
+
+/** Passed and failed attempts made without advice, by agent model and task name. */
+export function countAttempts(
+  db: Db,
+): Promise<{ model: string | null; task: string; passed: number; total: number }[]> {
+  const passed = count(sql`case when ${trajectories.status} = 'passed' then 1 end`);
+  return db
+    .select({ model: trajectories.model, task: tasks.name, passed, total: count() })
+    .from(trajectories)
+    .innerJoin(tasks, eq(tasks.id, trajectories.taskId))
+    .where(and(inArray(trajectories.status, ["passed", "failed"]), isNull(trajectories.advisedBy)))
+    .groupBy(trajectories.model, tasks.name);
+}

@@ -1,0 +1,10 @@
+import { pgTable } from "drizzle-orm/pg-core";
+import { document, moment, prose } from "./columns.ts";
+
+export const releases = pgTable("releases", {
+  name: prose("name").primaryKey(),
+  /** The manifest's fields that do not describe files. */
+  header: document("header").notNull(),
+  forkIds: document("fork_ids").$type<string[]>().notNull(),
+  createdAt: moment("created_at").notNull().defaultNow(),
+});
