@@ -1,3 +1,9 @@
-import { router } from "./trpc.ts";
+import { z } from "zod";
+import { train } from "../stages/train.ts";
+import { admin, router, streamJob } from "./trpc.ts";
 
-export const studentsRouter = router({});
+const TrainInput = z.object({ limit: z.int().positive().optional(), jobOnly: z.boolean().optional() });
+
+export const studentsRouter = router({
+  train: admin.input(TrainInput).mutation((call) => streamJob(call, (job) => train(job, call.input))),
+});

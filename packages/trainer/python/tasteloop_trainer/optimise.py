@@ -20,7 +20,6 @@ from .files import write_whole
 from .job import Recipe
 from .progress import Meter
 
-CHECKPOINT_SECONDS = 15
 WARMUP = 0.1
 
 
@@ -45,6 +44,11 @@ def rate_share(recipe: Recipe, step: int, steps: int) -> float:
     if recipe["schedule"] == "constant":
         return 1
     return min(1, (step + 1) / (WARMUP * steps), (steps - step) / ((1 - WARMUP) * steps))
+
+
+def checkpoint_interval(seconds_to_save: float) -> float:
+    """A large adapter is saved less often, so that saving stays a small share of the time."""
+    return max(15, 50 * seconds_to_save)
 
 
 def flatten(weights: list[nn.Parameter]) -> nn.Parameter:
@@ -92,7 +96,6 @@ def optimise(weights: nn.Parameter, phase: Phase, recipe: Recipe, folder: Path, 
             started = time.monotonic()
             state = {"weights": weights.data, "optimiser": optimiser.state_dict(), "losses": losses}
             write_whole(path, partial(torch.save, state))
-            # A large adapter is saved less often, so that saving stays a small share of the time.
-            due = time.monotonic() + max(CHECKPOINT_SECONDS, 50 * (time.monotonic() - started))
+            due = time.monotonic() + checkpoint_interval(time.monotonic() - started)
         meter.show(len(losses), f", loss {fmean(losses[-8:]):.3f}")
     return {"losses": losses, "seconds": meter.elapsed()}
