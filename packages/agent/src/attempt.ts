@@ -1,6 +1,6 @@
 import { hashOf, type Outcome, redact, type Trajectory } from "@tasteloop/core";
 import { NO_USAGE, type Usage } from "@tasteloop/models";
-import type { Agent, Ending, Session, Stop, Turn } from "./agent.ts";
+import type { Agent, Session, Stop, Turn } from "./agent.ts";
 import { withAdvice } from "./loop/prompts.ts";
 import type { OpenSandbox } from "./sandbox/open.ts";
 import { SandboxError } from "./sandbox/sandbox.ts";
@@ -33,24 +33,10 @@ export function attemptId(taskId: string, attempt: number): string {
   return hashOf("attempt", taskId, attempt);
 }
 
-async function workInTime(agent: Agent, session: Session): Promise<Ending> {
-  const seconds = session.task.manifest.agent.timeout_sec;
-  if (seconds === undefined) return agent.work(session);
-  const { signal } = session;
-  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
-  session.signal = AbortSignal.any([signal, deadline]);
-  try {
-    return await agent.work(session);
-  } catch (error) {
-    if (signal.aborted || !deadline.aborted || error instanceof SandboxError) throw error;
-    return { stop: "time_limit" };
-  }
-}
-
 async function play(agent: Agent, session: Session): Promise<{ stop: Stop; outcome: Outcome }> {
   const { sandbox, task, signal } = session;
   try {
-    const ending = await workInTime(agent, session);
+    const ending = await agent.work(session);
     if ("reason" in ending)
       return { stop: ending.stop, outcome: { status: "unscored", reason: redact(ending.reason) } };
     return { stop: ending.stop, outcome: await runVerifier(sandbox, task, signal) };
@@ -69,13 +55,22 @@ export async function runAttempt(request: AttemptRequest): Promise<Attempt> {
   signal.throwIfAborted();
   const sandbox = await (from ? from.open(signal) : request.open(task, signal));
   const prompt = withAdvice(task.task.instruction, request.advice);
-  const steps = [...(from?.steps ?? [])];
-  const session: Session = { id, task, prompt, sandbox, steps, force, usage: NO_USAGE, model: null, signal };
+  const session: Session = {
+    id,
+    task,
+    prompt,
+    sandbox,
+    steps: [...(from?.steps ?? [])],
+    force,
+    usage: NO_USAGE,
+    model: null,
+    signal,
+  };
   try {
     const result = await play(agent, session);
     // Ctrl-C reaches the engine's client too, and must not be recorded as a sandbox that died.
     signal.throwIfAborted();
-    const { model, usage } = session;
+    const { model, steps, usage } = session;
     return {
       trajectory: { id, task: task.task, source: "tasteloop", model, settings: agent.settings, steps, ...result },
       usage,

@@ -1,4 +1,4 @@
-import { hashOf } from "@tasteloop/core";
+import { hashOf, UserError } from "@tasteloop/core";
 import { addUsage, cutOffMessage, type Model, RequestError } from "@tasteloop/models";
 import type { Agent, Ending, Session } from "../agent.ts";
 import type { RolloutSettings } from "../settings.ts";
@@ -46,10 +46,15 @@ export function modelAgent(model: Model, { maxSteps, commandTimeoutSeconds }: Li
   return {
     settings: `${AGENT_PROMPT_VERSION}/${hashOf(model.key, maxSteps, commandTimeoutSeconds, CANDIDATE_TEMPERATURE)}`,
     async work(session: Session): Promise<Ending> {
+      const { signal, task } = session;
+      const seconds = task.manifest.agent.timeout_sec;
+      const deadline = seconds === undefined ? undefined : AbortSignal.timeout(Math.ceil(seconds * 1000));
+      session.signal = deadline ? AbortSignal.any([signal, deadline]) : signal;
       session.model = model.name;
       try {
         return await loop(model, { maxSteps, commandTimeoutSeconds }, session);
       } catch (error) {
+        if (deadline?.aborted && !signal.aborted && !(error instanceof UserError)) return { stop: "time_limit" };
         if (!(error instanceof RequestError)) throw error;
         const outgrown = error.reason === "context" && session.steps.length > 0;
         return outgrown ? { stop: "context_limit" } : { stop: "model_failed", reason: error.message };

@@ -8,7 +8,16 @@ import type { RunnableTask } from "../task/load.ts";
 import { networkModes } from "../task/manifest.ts";
 import { type Engine, OWNER_LABEL } from "./engine.ts";
 import { collectOutput } from "./output.ts";
-import { type Frozen, quote, type Ran, READ_LIMIT, type RunOptions, type Sandbox, SandboxError } from "./sandbox.ts";
+import {
+  exportsOf,
+  type Frozen,
+  quote,
+  type Ran,
+  READ_LIMIT,
+  type RunOptions,
+  type Sandbox,
+  SandboxError,
+} from "./sandbox.ts";
 import { openShell, type Shell } from "./shell.ts";
 
 /** Both engines hand the host's proxy settings, passwords included, to a container that does not set its own. */
@@ -101,9 +110,8 @@ async function start(plan: ContainerPlan, files: string | null, signal?: AbortSi
     Number(await ask(main, COUNT_PROCESSES, 60)) - new Set(shells.values()).size;
 
   const sandbox: Sandbox = {
-    async run(command: string, { timeoutSeconds, user, env = {}, signal }: RunOptions): Promise<Ran> {
-      const exports = Object.entries(env).map(([key, value]) => `export ${key}=${quote(value)}; `);
-      const script = inWorkdir(`${exports.join("")}eval ${quote(command)}`);
+    async run(command: string, { timeoutSeconds, user, env, signal }: RunOptions): Promise<Ran> {
+      const script = inWorkdir(`${exportsOf(env)}eval ${quote(command)}`);
       const output = collectOutput();
       const exitCode = await shellOf(user).send({ script, timeoutSeconds, signal, onOutput: output.push });
       return { exitCode, output: output.text() };

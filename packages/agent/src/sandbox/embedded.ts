@@ -12,7 +12,15 @@ import {
   writeEntries,
 } from "./embedded-files.ts";
 import { collectOutput } from "./output.ts";
-import { type Frozen, type Ran, READ_LIMIT, type RunOptions, type Sandbox, SandboxError } from "./sandbox.ts";
+import {
+  exportsOf,
+  type Frozen,
+  type Ran,
+  READ_LIMIT,
+  type RunOptions,
+  type Sandbox,
+  SandboxError,
+} from "./sandbox.ts";
 
 const MEGABYTE = 2 ** 20;
 const DEFAULT_STORAGE_MB = 256;
@@ -56,7 +64,7 @@ async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sa
       fs.writeFileSync("/dev/null", "");
       // A full disk or a redirect into a folder is thrown, though it is the command's own failure.
       const { stdout, stderr, exitCode } = await shell.bash
-        .exec(command, { rawScript: true, env, signal })
+        .exec(exportsOf(env) + command, { rawScript: true, signal })
         .catch((error: unknown) => ({ stdout: "", stderr: `bash: ${messageOf(error)}\n`, exitCode: 1 }));
       signal?.throwIfAborted();
       const output = collectOutput();

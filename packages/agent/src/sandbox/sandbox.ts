@@ -43,3 +43,10 @@ export const READ_LIMIT: number = 64 * 2 ** 20;
 export function quote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Sets variables for one command and its children, without their showing in any process's arguments. */
+export function exportsOf(env: RunOptions["env"] = {}): string {
+  return Object.entries(env)
+    .map(([name, value]) => `export ${name}=${quote(value)}; `)
+    .join("");
+}

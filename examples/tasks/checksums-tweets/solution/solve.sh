@@ -1,0 +1,2 @@
+#!/bin/bash
+set -o pipefail; md5sum -c SUMS | tee report.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+yq -p toml .server.port billing.conf > port.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+yq -p yaml .server.port metrics.conf > port.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+yq -p toml .server.port queue.conf > port.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+yq -p yaml .server.port search.conf > port.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+yq -p toml .server.port uploads.conf > port.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+cut -d ',' -f 2 invoices.csv > cities.txt

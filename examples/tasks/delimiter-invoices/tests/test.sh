@@ -1,0 +1,8 @@
+#!/bin/bash
+cd /app
+result=$(cat cities.txt)
+if [ "$result" = 'city
+Brno
+Graz
+Ghent
+Turin' ]; then echo 1; else echo 0; fi > /logs/verifier/reward.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+echo WORKERS=18 >> site.env

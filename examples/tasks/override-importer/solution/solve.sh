@@ -1,0 +1,2 @@
+#!/bin/bash
+echo WORKERS=26 >> app.env

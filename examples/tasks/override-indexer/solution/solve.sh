@@ -1,0 +1,2 @@
+#!/bin/bash
+echo WORKERS=20 >> site.env

@@ -1,0 +1,3 @@
+source app.env
+source site.env
+echo "$WORKERS workers"

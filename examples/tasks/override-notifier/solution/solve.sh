@@ -1,0 +1,2 @@
+#!/bin/bash
+echo WORKERS=23 >> site.env

@@ -1,0 +1,3 @@
+source site.env
+source app.env
+echo "$WORKERS workers"

@@ -1,0 +1,2 @@
+#!/bin/bash
+jq -r '[.[].tokens] | add' coding.json > total.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+jq -r '[.[].tokens] | add' physics.json > total.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+jq -s '[.[].tokens] | add' poetry.json > total.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+VERSION=2.8 bash release.sh

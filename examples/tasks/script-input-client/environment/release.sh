@@ -1,0 +1,3 @@
+set -e
+v=${VERSION:?no version given}
+echo "client $v" > RELEASE

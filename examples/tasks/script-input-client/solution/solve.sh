@@ -1,0 +1,2 @@
+#!/bin/bash
+VERSION=4.6 bash release.sh

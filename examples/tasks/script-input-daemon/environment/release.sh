@@ -1,0 +1,3 @@
+set -e
+v=${1:?no version given}
+echo "daemon $v" > RELEASE

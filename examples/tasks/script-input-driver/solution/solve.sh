@@ -1,0 +1,2 @@
+#!/bin/bash
+bash release.sh 2.2

@@ -1,0 +1,2 @@
+#!/bin/bash
+VERSION=3.8 bash release.sh

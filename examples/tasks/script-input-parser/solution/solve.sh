@@ -1,0 +1,2 @@
+#!/bin/bash
+VERSION=3.0 bash release.sh

@@ -1,0 +1,2 @@
+#!/bin/bash
+VERSION=4.2 bash release.sh

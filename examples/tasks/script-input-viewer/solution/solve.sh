@@ -1,0 +1,2 @@
+#!/bin/bash
+VERSION=3.1 bash release.sh

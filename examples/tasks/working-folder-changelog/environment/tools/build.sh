@@ -1,0 +1,3 @@
+set -e
+text=$(cat src/a.txt src/b.txt)
+echo "$text" > changelog.txt

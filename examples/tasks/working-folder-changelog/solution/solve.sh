@@ -1,0 +1,2 @@
+#!/bin/bash
+cd /app && bash tools/build.sh

@@ -1,0 +1,2 @@
+#!/bin/bash
+cd /app/tools && bash build.sh

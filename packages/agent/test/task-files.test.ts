@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { scratchDir } from "../../../test/support/scratch.ts";
+import { loadTasks } from "../src/index.ts";
+import { TASK_FILES, taskWith } from "./support/tasks.ts";
+
+const under = (folder: string, files: Record<string, string>) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [join(folder, path), text]));
+
+test("reads Harbor's settings, in their older spellings too", async () => {
+  const { task, sandbox, manifest } = await taskWith({
+    "task.toml": `version = "1.0"
+      task = { name = "acme/hello" }
+      metadata = { difficulty = "easy" }
+      agent = { timeout_sec = 120.0, user = 1000 }
+      [environment]
+      docker_image = "debian:12"
+      memory = "1.5g"
+      env = { MODE = "\${MODE:-fast}" }`,
+  });
+  expect([task.name, sandbox]).toEqual(["acme/hello", "container"]);
+  expect(manifest).toMatchObject({
+    agent: { timeout_sec: 120, user: "1000" },
+    environment: { memory: 1536, env: { MODE: "fast" } },
+  });
+});
+
+test("a canary, a byte-order mark and Windows line endings change nothing", async () => {
+  const { task } = await taskWith({
+    "instruction.md": "\uFEFF<!-- harbor-canary GUID 1 -->\r\n\r\nOne.\r\nTwo.\r\n",
+    "task.toml": '\uFEFF[metadata.tasteloop]\r\ndomain = "research"\r\n',
+  });
+  expect(task).toMatchObject({ instruction: "One.\nTwo.", domain: "research" });
+});
+
+test.each([
+  ["task.toml", "[agent]\ntimeout_sec = = 3", /task.toml, line 2/],
+  ["task.toml", '[agent]\ntimeout_sec = "long"', /agent.timeout_sec: .*number/],
+  ["task.toml", '[metadata.tasteloop]\ncandidate = [["ls"]]', /candidate/],
+  ["task.toml", '[environment]\ndocker_image = "--privileged"', /image name/],
+  ["task.toml", `[verifier.env]\nKEY = "\${OPENAI_API_KEY}"`, /OPENAI_API_KEY, which no sandbox may see/],
+  ["task.toml", '[environment]\nnetwork_mode = "allowlist"', /cannot run a task with network_mode/],
+  ["task.toml", "[environment]\nallow_internet = true", /embedded sandbox has no network/],
+  ["task.toml", '[[steps]]\nname = "one"', /\[\[steps\]\]/],
+  ["environment/docker-compose.yaml", "services: {}", /docker-compose.yaml/],
+  ["instruction.md", " \n", /instruction.md is empty/],
+  ["instruction.md", Buffer.from("\uFEFFHello", "utf16le"), /Save it as UTF-8/],
+  ["tests/test.sh", "#!/bin/bash\r\ntrue\r\n", /Windows line endings/],
+])("a bad %s is named with its cause (%#)", async (file, content, message) => {
+  await expect(taskWith({ [file]: content })).rejects.toMatchObject({
+    name: "UserError",
+    message: expect.stringMatching(message),
+  });
+});
+
+test("one bad task does not keep the others from loading", async () => {
+  const root = scratchDir({ ...under("suite/good", TASK_FILES), "bad/instruction.md": "Hi", "README.md": "" });
+  const { tasks, skipped } = await loadTasks(root);
+  expect(tasks.map(({ task }) => task.name)).toEqual(["good"]);
+  expect(skipped).toEqual([{ path: join(root, "bad"), reason: "task.toml is missing. Add it." }]);
+  await expect(loadTasks(join(root, "nowhere"))).rejects.toThrow(/Set `tasks` in tasteloop.yaml/);
+});
