@@ -1,3 +1,10 @@
-import { router } from "./trpc.ts";
+import { z } from "zod";
+import { admin, router, streamJob } from "./trpc.ts";
 
-export const rolloutsRouter = router({});
+export const rolloutsRouter = router({
+  run: admin
+    .input(z.object({ attempts: z.int().positive().max(10_000).optional() }))
+    .mutation((call) =>
+      streamJob(call, async (job) => (await import("../stages/rollout.ts")).rollout(job, call.input)),
+    ),
+});

@@ -1,0 +1,45 @@
+import { type Agent, modelAgent, type OpenSandbox, type RunnableTask, sandboxOpener } from "@tasteloop/agent";
+import pLimit from "p-limit";
+import type { Job } from "../job.ts";
+import { modelFor } from "../model-pool.ts";
+
+/** What all of a job's attempts share. */
+export interface Runner {
+  agent: Agent;
+  open: OpenSandbox;
+  /** The most attempts at once. */
+  width: number;
+  /** Runs `work` when there is room for another sandbox of this task's kind. */
+  inTurn<T>(task: RunnableTask, work: () => Promise<T>): Promise<T>;
+  progress: { done: number; total: number };
+}
+
+/** A round copies its job, but every copy has the same `defer`. */
+const runners = new WeakMap<Job["defer"], Promise<Runner>>();
+
+async function agentFor(job: Job): Promise<{ agent: Agent; width: number }> {
+  const { rollout, roles } = job.config;
+  const model = await modelFor(job, roles.agent, "agent");
+  // Twice the model's limit, so that it stays busy while commands run.
+  return { agent: modelAgent(model, rollout), width: 2 * (model.concurrency ?? 16) };
+}
+
+async function createRunner(job: Job): Promise<Runner> {
+  const { concurrency, containers } = job.config.rollout;
+  const { agent, width: natural } = await agentFor(job);
+  const width = concurrency ?? natural;
+  const [anyKind, container] = [pLimit(width), pLimit(containers.concurrency)];
+  return {
+    agent,
+    open: sandboxOpener(containers),
+    width,
+    inTurn: (task, work) => (task.sandbox === "container" ? container(() => anyKind(work)) : anyKind(work)),
+    progress: { done: 0, total: 0 },
+  };
+}
+
+export function runnerFor(job: Job): Promise<Runner> {
+  const runner = runners.get(job.defer) ?? createRunner(job);
+  runners.set(job.defer, runner);
+  return runner;
+}

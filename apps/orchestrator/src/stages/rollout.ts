@@ -1,0 +1,124 @@
+import { resolve } from "node:path";
+import {
+  attemptId,
+  type RunnableTask,
+  loadTasks as readTasks,
+  runAttempt,
+  SandboxError,
+  type Skipped,
+} from "@tasteloop/agent";
+import type { Outcome, Task } from "@tasteloop/core";
+import { finishedAttemptIds } from "@tasteloop/store/attempts";
+import { saveTasks } from "@tasteloop/store/tasks";
+import { saveTrajectories } from "@tasteloop/store/trajectories";
+import { inParallel } from "../in-parallel.ts";
+import { exclusively, type Job } from "../job.ts";
+import { runnerFor } from "./rollout-runner.ts";
+
+export interface Advice {
+  text: string;
+  studentId: string;
+}
+
+export interface RolloutOptions {
+  /** How many finished attempts each task should have in all. */
+  attempts: number;
+  adviceFor?(task: Task): Promise<Advice | null>;
+}
+
+export interface RolloutResult extends Record<Outcome["status"], number> {
+  tasks: number;
+  /** Attempts made by this call. */
+  attempts: number;
+  /** Why attempts are unscored, with a count for each reason. */
+  unscoredReasons: Record<string, number>;
+  /** Tasks that could not be read or started. Nothing is saved for them, so the next run tries again. */
+  skipped: Skipped[];
+}
+
+async function loadAndSave(job: Job): ReturnType<typeof readTasks> {
+  const loaded = await readTasks(resolve(job.dir, job.config.tasks));
+  await saveTasks(
+    job.db,
+    loaded.tasks.map(({ task }) => task),
+  );
+  return loaded;
+}
+
+export async function loadTasks(job: Job): Promise<RunnableTask[]> {
+  const { tasks, skipped } = await loadAndSave(job);
+  for (const { path, reason } of skipped) job.report({ stage: "rollout", message: `skipped ${path}: ${reason}` });
+  return tasks;
+}
+
+/** Every task's first attempt comes before any second: a run cut short is even, and later attempts find cached prefixes. */
+async function missingAttempts(
+  job: Job,
+  tasks: readonly RunnableTask[],
+  attempts: number,
+): Promise<[string, RunnableTask][]> {
+  const finished = await finishedAttemptIds(
+    job.db,
+    tasks.map(({ task }) => task.id),
+  );
+  return Array.from({ length: attempts }, (_, attempt) =>
+    tasks
+      .map((task): [string, RunnableTask] => [attemptId(task.task.id, attempt), task])
+      .filter(([id]) => !finished.has(id)),
+  ).flat();
+}
+
+/** Runs the attempts that these tasks still lack, and saves each as it ends. Calls in one job share their limits. */
+export async function rolloutTasks(
+  job: Job,
+  tasks: readonly RunnableTask[],
+  options: RolloutOptions,
+): Promise<RolloutResult> {
+  const counts = { attempts: 0, passed: 0, failed: 0, scored: 0, unscored: 0 };
+  const result: RolloutResult = { tasks: tasks.length, ...counts, unscoredReasons: {}, skipped: [] };
+  const missing = await missingAttempts(job, tasks, options.attempts);
+  if (missing.length === 0) return result;
+
+  const { agent, open, width, inTurn, progress } = await runnerFor(job);
+  const advised = new Map<RunnableTask, Promise<Advice | null> | undefined>();
+  const broken = new Set<RunnableTask>();
+  const attempt = async (id: string, task: RunnableTask): Promise<void> => {
+    if (!advised.has(task)) advised.set(task, options.adviceFor?.(task.task));
+    const advice = await advised.get(task);
+    const { trajectory } = await runAttempt({ id, task, agent, open, advice: advice?.text, signal: job.signal });
+    await saveTrajectories(job.db, [{ ...trajectory, round: job.round, advisedBy: advice?.studentId }]);
+    const { outcome } = trajectory;
+    result.attempts += 1;
+    result[outcome.status] += 1;
+    if ("reason" in outcome) result.unscoredReasons[outcome.reason] = (result.unscoredReasons[outcome.reason] ?? 0) + 1;
+  };
+
+  progress.total += missing.length;
+  await inParallel(missing, { width, signal: job.signal }, async ([id, task]) => {
+    try {
+      await inTurn(task, async () => (broken.has(task) ? undefined : attempt(id, task)));
+    } catch (error) {
+      if (!(error instanceof SandboxError)) throw error;
+      job.signal.throwIfAborted();
+      if (broken.has(task)) return;
+      broken.add(task);
+      result.skipped.push({ path: task.folder, reason: error.message });
+      job.report({ stage: "rollout", message: `skipped ${task.folder}: ${error.message}` });
+    } finally {
+      progress.done += 1;
+    }
+    job.report({ stage: "rollout", message: "attempts", ...progress });
+  });
+  return result;
+}
+
+export function rollout(
+  job: Job,
+  { attempts = job.config.rollout.attempts }: { attempts?: number },
+): Promise<RolloutResult> {
+  return exclusively(job, "rollout", async () => {
+    const { tasks, skipped } = await loadAndSave(job);
+    const result = await rolloutTasks(job, tasks, { attempts });
+    return { ...result, skipped: [...skipped, ...result.skipped] };
+  });
+}
