@@ -28,7 +28,15 @@ export function register({ root, export: exporter }: Commands): void {
       action(async ({ api, follow }, name: string | undefined) => {
         const frozen = await follow(api.releases.freeze.mutate({ name }));
         const { train, dev, test } = frozen.questions;
-        const text = `Release ${frozen.name}: ${test} test, ${dev} dev and ${train} train questions.\nSHA-256: ${frozen.sha256}\nCanary: ${frozen.canary}\nWrite it with \`tasteloop export release FOLDER\`.`;
+        const text = [
+          `Release ${frozen.name}: ${test} test, ${dev} dev and ${train} train questions.`,
+          ...(frozen.imported > 0
+            ? [`${frozen.imported} were imported: check their terms before you publish them.`]
+            : []),
+          `SHA-256: ${frozen.sha256}`,
+          `Canary: ${frozen.canary}`,
+          "Write it with `tasteloop export release FOLDER`.",
+        ].join("\n");
         return { json: frozen, text };
       }),
     );

@@ -99,7 +99,7 @@ function closingLines(runs: readonly RunSummary[], { leaderboard }: evaluation.E
   ];
 }
 
-/** All of `tasteloop eval`. Whatever can be refused is checked before the first request. */
+/** All of `tasteloop eval`. */
 export async function runEvaluation(job: Job, request: EvalRequest): Promise<EvalOutcome> {
   const { models, efforts, split, release, limit, sample, acceptErrors, name, gate } = request;
   const names = [
@@ -108,6 +108,8 @@ export async function runEvaluation(job: Job, request: EvalRequest): Promise<Eva
   if (name && names.length > 1) throw new UserError("--name names one run. Evaluate one model at one effort with it.");
   const baseline = gate === undefined ? null : await findRun(job.db, gate);
   const protocol = request.protocol ? evaluation.parseProtocol(await readFile(request.protocol, "utf8")) : undefined;
+  // A gate that the earlier run could not pass against itself is refused before anything is spent.
+  if (baseline) evaluation.gateRun({ ...baseline, protocol: protocol ?? evaluation.DEFAULT_PROTOCOL }, baseline);
   const questions = release === undefined ? null : (await openRelease(job, release)).questions;
   const forks = questions?.filter((question) => question.split === split).map(({ fork }) => fork);
   const options = { split, forks, limit, sample, acceptErrors };

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { hashOf, type Split, UserError } from "@tasteloop/core";
 import { type AnswerLog, questionSetOf, Run, type SavedAnswer } from "@tasteloop/eval";
 import type { Db } from "@tasteloop/store";
 import { type AnswerRow, listRuns, loadAnswers, loadRun, saveAnswers, saveRun } from "@tasteloop/store/evaluations";
+import { coalesce } from "../model-pool/coalesce.ts";
 
 export interface StoredRun {
   id: string;
@@ -13,18 +13,13 @@ export interface StoredRun {
 
 /** Answers that arrive during one write share the next, so a fast endpoint does not wait for a commit each. */
 export function answerLog(db: Db): AnswerLog {
-  let waiting: AnswerRow[] = [];
-  let written: Promise<void> = Promise.resolve();
-  const write = (): Promise<void> => {
-    const rows = waiting;
-    waiting = [];
-    return saveAnswers(db, rows);
-  };
+  const waiting: AnswerRow[] = [];
+  const write = coalesce(() => saveAnswers(db, waiting.splice(0)));
   return {
     load: async (key: string): Promise<SavedAnswer[]> => (await loadAnswers(db, key)) as SavedAnswer[],
     save(key: string, answer: SavedAnswer): Promise<void> {
-      if (waiting.push({ key, ...answer }) === 1) written = written.then(() => nextTurn()).then(write);
-      return written;
+      waiting.push({ key, ...answer });
+      return write();
     },
   };
 }

@@ -4,8 +4,9 @@ import type { Model } from "@tasteloop/models";
 import { ModelSettings } from "@tasteloop/models/settings";
 import { loadTasksById } from "@tasteloop/store/evaluations";
 import { loadForks } from "@tasteloop/store/forks";
-import { currentStudent, findStudent } from "@tasteloop/store/students";
+import { findStudent } from "@tasteloop/store/students";
 import { exclusively, type Job } from "../job.ts";
+import { resolveName } from "../model-pool/names.ts";
 import { modelFor } from "../model-pool.ts";
 import { answerLog, keepRun, type StoredRun } from "./evaluate-records.ts";
 
@@ -23,28 +24,26 @@ interface Entrant {
   trainedOn: Task[];
 }
 
-/** `name` is an entry of `models`, perhaps with `@EFFORT` after it; `local`; a student's id; or `student`. */
-async function entrantFor(job: Job, name: string): Promise<Entrant> {
-  const { models } = job.config;
-  const configured = Object.hasOwn(models, name);
-  const student = configured ? null : await (name === "student" ? currentStudent(job.db) : findStudent(job.db, name));
-  if (student) {
-    const trainedOn = await loadTasksById(job.db, student.taskIds);
-    return { name: student.id, model: await modelFor(job, student.id, "eval"), trainedOn };
-  }
-  if (name === "student" && !configured) {
-    throw new UserError("No student has been promoted yet. Run `tasteloop train`, or name a student by its id.");
-  }
-  const [, base = name, reasoning] = (!configured && /^(.+)@(\w+)$/.exec(name)) || [];
-  if (!reasoning) return { name, model: await modelFor(job, name, "eval"), trainedOn: [] };
-  const settings = ModelSettings.safeParse({ ...models[base], reasoning });
+/** `fast@high` is the entry `fast` at that reasoning effort. */
+async function withEffort(job: Job, name: string): Promise<Job> {
+  const [, base, reasoning] = /^(.+)@(\w+)$/.exec(name) ?? [];
+  if (!base || Object.hasOwn(job.config.models, name)) return job;
+  const settings = ModelSettings.safeParse({ ...(await resolveName(job, base)).settings, reasoning });
   if (!settings.success) {
     throw new UserError(
-      `Cannot ask ${base} for the effort "${reasoning}". It takes a hosted model from tasteloop.yaml, and one of none, minimal, low, medium, high, xhigh and max.`,
+      `Cannot ask ${base} for the effort "${reasoning}". Efforts are for hosted models: none, minimal, low, medium, high, xhigh or max.`,
     );
   }
-  const config = { ...job.config, models: { ...models, [name]: settings.data } };
-  return { name, model: await modelFor({ ...job, config }, name, "eval"), trainedOn: [] };
+  return { ...job, config: { ...job.config, models: { ...job.config.models, [name]: settings.data } } };
+}
+
+async function entrantFor(given: Job, reference: string): Promise<Entrant> {
+  const job = await withEffort(given, reference);
+  const { name, settings } = await resolveName(job, reference);
+  // A server that holds a student knows it by its id, whatever the entry is called.
+  const student = (await findStudent(job.db, name)) ?? (await findStudent(job.db, settings.model ?? ""));
+  const trainedOn = await loadTasksById(job.db, student?.taskIds ?? []);
+  return { name, model: await modelFor(job, reference, "eval"), trainedOn };
 }
 
 /**

@@ -27,6 +27,8 @@ export interface ReleaseSummary {
   sha256: string;
   canary: string;
   questions: Record<Split, number>;
+  /** How many of them came from other releases, whose terms may forbid passing them on. */
+  imported: number;
 }
 
 function questionOf(fork: StoredFork): OpenRelease["questions"][number] {
@@ -115,6 +117,7 @@ export async function release(job: Job, options: { name?: string }): Promise<Rel
     name,
     sha256,
     canary: fresh.canary,
+    imported: questions.filter(({ fork }) => fork.imported).length,
     questions: { train: count("train"), dev: count("dev"), test: count("test") },
   };
 }

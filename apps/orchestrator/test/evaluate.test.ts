@@ -1,0 +1,112 @@
+import { join } from "node:path";
+import type { Fork } from "@tasteloop/core";
+import { readRelease } from "@tasteloop/formats/release";
+import type { Db } from "@tasteloop/store";
+import { saveForks } from "@tasteloop/store/forks";
+import { saveStudent } from "@tasteloop/store/students";
+import { sql } from "drizzle-orm";
+import { expect, onTestFinished, test } from "vitest";
+import { forkOf, forksOf, reply } from "../../../packages/eval/test/support.ts";
+import { startEndpoint } from "../../../test/support/endpoint.ts";
+import { testProject } from "../../../test/support/job.ts";
+import { sampleFork, taskIn } from "../../../test/support/samples.ts";
+import { compareModels, evaluate } from "../src/stages/evaluate.ts";
+import { EvalRequest, runEvaluation } from "../src/stages/evaluate-command.ts";
+import { exportPreferences, exportQuestions, exportRelease } from "../src/stages/export.ts";
+import { release } from "../src/stages/release.ts";
+
+async function project() {
+  const endpoint = await startEndpoint(({ prompt, body }) => reply(prompt, body.reasoning_effort !== "low"));
+  onTestFinished(endpoint.close);
+  const model = (name: string) => ({ provider: "openai", model: name, baseUrl: endpoint.url });
+  const made = await testProject({
+    models: {
+      one: model("one"),
+      two: model("two"),
+      served: model("pupil"),
+      base: { ...model("base"), servesStudents: true },
+    },
+  });
+  const command = (request: object) => made.run((job) => runEvaluation(job, EvalRequest.parse(request)));
+  return { ...made, endpoint, command };
+}
+
+async function accept(db: Db, forks: Fork[]) {
+  await saveForks(db, forks);
+  await db.execute(sql`update forks set status = 'accepted'`);
+}
+
+test("models and efforts run in one command, and only a new sample asks again", async () => {
+  const { db, command, endpoint } = await project();
+  await saveForks(db, forksOf(3), { imported: true });
+  const request = { models: ["one", "two"], efforts: ["low", "high"] };
+  const { runs } = await command(request);
+  expect(runs.map(({ model, average }) => `${model} ${average}`)).toEqual([
+    "one@low 0",
+    "one@high 100",
+    "two@low 0",
+    "two@high 100",
+  ]);
+  await command(request);
+  expect(endpoint.stats.requests).toBe(24);
+  await command({ models: ["one@low"], sample: "again" });
+  expect(endpoint.stats.requests).toBe(30);
+  await expect(command({ models: ["one"], efforts: ["huge"] })).rejects.toThrow(/low, medium, high/);
+  await expect(command({ models: ["one"], gate: "absent" })).rejects.toThrow(/no run or file called absent/);
+  expect(endpoint.stats.requests).toBe(30);
+});
+
+test("a student is not scored on its own tasks, and nor is its rival", async () => {
+  const { db, run, command, endpoint } = await project();
+  const fork = forkOf("q");
+  await saveForks(db, [fork], { imported: true });
+  await saveStudent(db, { id: "pupil", base: "base", adapter: "adapter", forkIds: [], taskIds: [fork.task.id] });
+  for (const name of ["pupil", "student:pupil", "served", "served@low"]) {
+    await expect(command({ models: [name] })).rejects.toThrow(/trained on the tasks of all 1/);
+  }
+  const none = { questions: 0, leftOut: 1, accuracy: { low: 0, high: 1 } };
+  const contest = await run((job) => compareModels(job, { model: "pupil", baseline: "one" }));
+  expect(contest).toMatchObject({ model: none, baseline: none, comparison: null });
+  expect(endpoint.stats.requests).toBe(0);
+});
+
+test("a run with 200,000 finished results asks only for what is missing", { timeout: 120_000 }, async () => {
+  const { db, run, endpoint } = await project();
+  const first = forkOf("first");
+  await run((job) => evaluate(job, { model: "one", forks: [first] }));
+  await db.execute(
+    sql`insert into answers select key, 'q' || n, "order", answer from answers, generate_series(1, 100000) n`,
+  );
+  const forks = Array.from({ length: 100_001 }, (_, index) => ({
+    ...first,
+    id: `q${index}`,
+    question: { ...first.question, prefix: `${index}` },
+  }));
+  expect(await run((job) => evaluate(job, { model: "one", forks }))).toMatchObject({
+    questions: 100_001,
+    accuracy: { value: 1 },
+  });
+  expect(endpoint.stats.requests).toBe(4);
+});
+
+test("a release stays as it was frozen, and each export holds only its own split", async () => {
+  const { db, dir, run } = await project();
+  await accept(
+    db,
+    (["train", "dev", "test"] as const).map((split) => sampleFork({ id: split, task: taskIn(split) })),
+  );
+  const frozen = await run((job) => release(job, {}));
+  expect(frozen).toMatchObject({ name: "v1", questions: { train: 1, dev: 1, test: 1 } });
+  expect(await run((job) => release(job, {}))).toEqual(frozen);
+  await accept(db, [sampleFork({ id: "later", task: taskIn("test", 1) })]);
+  await expect(run((job) => release(job, { name: "v1" }))).rejects.toThrow(/never changes/);
+
+  const folder = join(dir, "out");
+  expect(await run((job) => exportRelease(job, { folder }))).toEqual({ release: "v1", questions: 1, leftOut: 2 });
+  expect((await readRelease(folder)).questions).toMatchObject([{ published: { id: "test", canary: frozen.canary } }]);
+  expect((await run((job) => exportQuestions(job, { split: "train" }))).rows).toMatchObject([{ id: "train" }]);
+  expect((await run((job) => exportPreferences(job, {}))).rows).toMatchObject([{ id: "train" }]);
+
+  await saveForks(db, [sampleFork({ id: "benchmark", task: taskIn("train") })], { imported: true });
+  expect((await run((job) => exportPreferences(job, { release: "v1" }))).rows).toEqual([]);
+});
