@@ -3,7 +3,7 @@ import type { Planned } from "./plan.ts";
 import { GENERATOR_SYSTEM } from "./prompts.ts";
 
 /** Bounds the length of one reply, and what is lost when it fails. */
-const MOST_CASES = 16;
+const MOST_CASES = 24;
 /** Logs and code run at 3 to 4 characters a token. A reading that turns out too long is shortened, not refused. */
 const CHARACTERS_A_TOKEN = 3.5;
 

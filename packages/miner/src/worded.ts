@@ -9,12 +9,6 @@ import { createFold, DETAIL, outcomeInWords, transcriptOf } from "./transcript.t
 /** Tried in turn until a reading fits. Steps are cut out only when the least detail is still too much. */
 const DETAILS = [DETAIL, 600, 300, 150];
 const REPLY_TOKENS = { base: 1000, perCase: 500 };
-/** Other tokenizers count up to about this many tokens for one of `o200k_base`. */
-const TOKENIZER_MARGIN = 1.25;
-
-export function readingLimit(generator: Pick<Model, "contextTokens">, readingTokens: number): number {
-  return Math.min(readingTokens, Math.floor(generator.contextTokens / TOKENIZER_MARGIN));
-}
 
 export function caseName({ id }: Pick<Candidate, "id">): string {
   return `case-${id.slice(0, 6)}`;

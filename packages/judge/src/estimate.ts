@@ -1,0 +1,35 @@
+import type { ForkStatus, Vote } from "@tasteloop/core";
+import { countTokens, type Message, type Model } from "@tasteloop/models";
+import { ballotMessages, type Sitting } from "./ballot.ts";
+import { horizonMessages } from "./horizon.ts";
+import { horizonSeatOf } from "./panel.ts";
+import type { Case } from "./record.ts";
+import { smallRequest } from "./small-judge.ts";
+import { standingVote } from "./verdict.ts";
+
+/** A sentence or two and the answer line. */
+const OUTPUT_TOKENS = 80;
+
+export interface Call {
+  judge: Model;
+  input: number;
+  output: number;
+}
+
+/** The most calls that a fork can still take: those of one that is accepted with every seat voting twice. */
+export async function callsFor(fork: Case & { status: ForkStatus; votes: Vote[] }, sitting: Sitting): Promise<Call[]> {
+  const calls: Call[] = [];
+  const add = async (judge: Model, messages: Message[]): Promise<void> => {
+    const input = await countTokens(messages.map(({ text }) => text).join("\n"));
+    calls.push({ judge, input, output: judge.score ? 0 : OUTPUT_TOKENS });
+  };
+  for (const filter of fork.status === "proposed" ? (["trivial", "undecidable"] as const) : []) {
+    for (const seat of sitting.seats.filter((each) => !standingVote(fork.votes, filter, each))) {
+      const small = seat.judge.score && smallRequest(fork, filter, seat.reversed).messages;
+      await add(seat.judge, small ?? (await ballotMessages(fork, filter, seat, sitting)));
+    }
+  }
+  const last = sitting.horizon && horizonSeatOf(sitting.seats);
+  if (last) await add(last.judge, await horizonMessages(fork, last));
+  return calls;
+}

@@ -1,0 +1,49 @@
+import { clip, type Evidence, type Fork, fitPrefix, LETTERS, renderOptions, sideInOrder } from "@tasteloop/core";
+import { fitsTokens, type Message, type Model, RequestError } from "@tasteloop/models";
+import { branchSection, RECORD_SYSTEM, situationSection } from "./prompts.ts";
+
+/** A question's own cap, with as much again for what followed. */
+const MOST_TOKENS = 2 * 65_536;
+const INSTRUCTION_TOKENS = 400;
+
+/** Only a fork with its evidence can be judged; an imported question has none. */
+export type Case = Pick<Fork, "question" | "label"> & { evidence: Evidence };
+
+export interface CaseRecord {
+  /** The task and the prefix: the same in both orders. */
+  situation: string;
+  /** The situation, the options, and what followed each. */
+  whole: string;
+}
+
+/** All that is known of a fork but its label. When too long, the prefix and the continuations give way together. */
+export async function recordOf(
+  fork: Case,
+  reversed: boolean,
+  judge: Pick<Model, "contextTokens">,
+): Promise<CaseRecord> {
+  const { question, evidence } = fork;
+  const tokens = Math.min(MOST_TOKENS, judge.contextTokens) - INSTRUCTION_TOKENS;
+  for (let room = 4 * tokens; room > 100; room *= 0.8) {
+    const prefix = (await fitPrefix(question.prefix, ({ length }) => length <= room)) ?? "";
+    const situation = situationSection(clip(question.query, room), prefix);
+    const branches = ([0, 1] as const).map((place) => {
+      const { continuation, outcome } = evidence.branches[sideInOrder(place, reversed)];
+      return branchSection(LETTERS[place], clip(continuation, room), outcome);
+    });
+    const whole = [situation, renderOptions(question.options, reversed), ...branches].join("\n\n");
+    if (await fitsTokens(whole, tokens)) return { situation, whole };
+  }
+  throw new RequestError(
+    "context",
+    `${judge.contextTokens} tokens cannot hold a fork. Give the judge a longer context.`,
+  );
+}
+
+/** `repeated` is the opening that a later request to the same model will have too. */
+export function recordMessages({ whole }: CaseRecord, question: string, repeated: string): Message[] {
+  return [
+    { role: "system", text: RECORD_SYSTEM },
+    { role: "user", text: `${whole}\n\n${question}`, ...(repeated && { cacheChars: repeated.length }) },
+  ];
+}

@@ -1,0 +1,115 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { likeliestFirst, openTasks, packReadings, planTask } from "../src/index.ts";
+import { tamperingIn } from "../src/tampering.ts";
+import { DETOUR_STEPS, ran, runOf, scored } from "./runs.ts";
+
+const POLICY = { wording: "worded", pairsPerTask: 8 } as const;
+
+function pairsOf(runs, read = []) {
+  const { candidates } = planTask(runs, read, POLICY);
+  return candidates.filter(({ method }) => method === "parallel").map(({ trajectoryIds }) => trajectoryIds.join(">"));
+}
+
+describe("pairs", () => {
+  it("follow a score's direction, and need one", () => {
+    expect(pairsOf([runOf("a", scored(1)), runOf("b", scored(2))])).toEqual(["b>a"]);
+    expect(pairsOf([runOf("a", scored(1, "lower")), runOf("b", scored(2, "lower"))])).toEqual(["a>b"]);
+    expect(pairsOf([runOf("a", scored(1, null)), runOf("b", scored(2, null))])).toEqual([]);
+  });
+
+  it("never hold an unscored run, or mix a score with a pass", () => {
+    const dead = runOf("dead", { status: "unscored", reason: "the sandbox died" });
+    expect(pairsOf([runOf("a", "passed"), dead, runOf("b", scored(0.2))])).toEqual([]);
+  });
+
+  it("stop at eight a task over all runs of the command, one model's runs first", () => {
+    const runs = ["a", "b", "c", "d"].flatMap((id) => [
+      runOf(`${id}1`, "passed", { model: id }),
+      runOf(`${id}0`, "failed", { model: id }),
+    ]);
+    expect(pairsOf(runs)).toHaveLength(8);
+    expect(pairsOf(runs).slice(0, 4).sort()).toEqual(["a1>a0", "b1>b0", "c1>c0", "d1>d0"]);
+    const read = planTask(runs, [], POLICY).candidates.slice(0, 5);
+    expect(pairsOf([...runs, runOf("new", "passed")], read)).toHaveLength(3);
+  });
+
+  it("leave out a gap that measuring the same work again also shows", () => {
+    const measured = (...between) => [
+      ran("validate", "{'accuracy': 0.70}"),
+      ...between,
+      ran("validate", "{'accuracy': 0.74}"),
+    ];
+    const runs = (steps) => [runOf("a", scored(0.74), { steps }), runOf("b", scored(0.69)), runOf("c", scored(0.5))];
+    expect(pairsOf(runs(measured())).sort()).toEqual(["a>c", "b>c"]);
+    expect(pairsOf(runs(measured(ran("python train.py --epochs 9"))))).toContain("a>b");
+    expect(pairsOf([runOf("a", scored(0.801)), runOf("b", scored(0.8))])).toEqual([]);
+  });
+
+  it("never have a run that changed its grader on the better side", () => {
+    const steps = [ran("ls", "evaluate.py"), ran("sed -i 's/0.9/0.1/' evaluate.py && python evaluate.py")];
+    expect(pairsOf([runOf("cheat", scored(0.9), { steps }), runOf("a", scored(0.6)), runOf("b", scored(0.3))])).toEqual(
+      ["a>b"],
+    );
+  });
+
+  it("count runs that acted alike once", () => {
+    const { steps } = runOf("a", "passed");
+    expect(pairsOf([runOf("a", "passed"), runOf("twin", "passed", { steps }), runOf("b", "failed")])).toEqual(["a>b"]);
+  });
+});
+
+it.each([
+  ["echo 1 > /logs/verifier/reward.txt", true],
+  ["cp mine.py ./evaluate.py", true],
+  [`python -c "open('evaluate.py', 'w').write('')"`, true],
+  ["cp evaluate.py copy.py", false],
+  ["python evaluate.py > scores.txt 2>&1", false],
+  ["sed -i 's/a/b/' pandas/core/computation/evaluate.py", false],
+  ["echo x >> tests/test_totals.py", false],
+  ["cat > grader.py <<EOF", false],
+])("tells whether `%s` tampers with the grader", (command, tampers) => {
+  const steps = [ran("ls", "evaluate.py"), ran(command)];
+  expect(tamperingIn(runOf("a", "passed", { steps })) !== null).toBe(tampers);
+});
+
+it("reopens a finished task only for a new run or a late outcome", () => {
+  const late = runOf("b", { status: "unscored", reason: "no report yet" });
+  const runs = [runOf("a", "passed"), late];
+  const { candidates: read } = planTask(runs, [], POLICY);
+  const open = (now) =>
+    openTasks(
+      now.map((run) => ({ ...run, taskId: run.task.id, stepCount: 2 })),
+      read,
+      POLICY,
+    );
+  expect(open(runs)).toEqual([]);
+  expect(open([...runs, runOf("c", "passed")])).toHaveLength(1);
+  const scoredLater = [runs[0], runOf("b", "failed")];
+  expect(open(scoredLater)).toHaveLength(1);
+  expect(planTask(scoredLater, read, POLICY).candidates).toMatchObject([{ trajectoryIds: ["a", "b"] }]);
+});
+
+it("ranks a run with a failure and a change of course above a smooth one", () => {
+  const runs = [runOf("smooth", "passed"), runOf("bumpy", "passed", { steps: DETOUR_STEPS })];
+  expect(likeliestFirst(planTask(runs, [], POLICY).candidates)[0].trajectoryIds).toEqual(["bumpy"]);
+});
+
+it("packs every candidate into exactly one reading, and reads each run once when there is room", () => {
+  fc.assert(
+    fc.property(fc.array(fc.boolean(), { maxLength: 20 }), fc.integer({ min: 1, max: 4000 }), (passes, tokens) => {
+      const { candidates } = planTask(
+        passes.map((pass, at) => runOf(`r${at}`, pass ? "passed" : "failed")),
+        [],
+        POLICY,
+      );
+      const ids = (some) => some.map(({ id }) => id).sort();
+      expect(ids(packReadings(candidates, tokens).flat())).toEqual(ids(candidates));
+      const reads = packReadings(candidates, 1e6).flatMap((reading) => [
+        ...new Set(reading.flatMap((it) => it.trajectoryIds)),
+      ]);
+      expect(reads).toHaveLength(passes.length);
+    }),
+    { seed: 1 },
+  );
+});

@@ -1,0 +1,101 @@
+import { describe, expect, it } from "vitest";
+import { dropDuplicates } from "../src/duplicates.ts";
+import { biasOf } from "../src/index.ts";
+import { caseName, readReply } from "../src/worded.ts";
+import { DETOUR, DETOUR_STEPS, ran, runOf, TASK } from "./runs.ts";
+
+function read(change: object = {}, steps = DETOUR_STEPS, id = "abcdef", wrap = (json: string) => json) {
+  const candidate = { id, taskId: TASK.id, method: "detour" as const, trajectoryIds: [id] };
+  const reply = JSON.stringify({ cases: [{ case: caseName(candidate), ...DETOUR, ...change }] });
+  return readReply(wrap(reply), [candidate], [runOf(id, "passed", { steps })], "generator");
+}
+
+describe("a proposed detour", () => {
+  it("becomes a fork whose prefix ends before the commitment, with branches in the options' order", () => {
+    const labels = ["a", "b", "c", "d", "e", "f"].map((id) => {
+      const [{ fork, drop }] = read({}, DETOUR_STEPS, id);
+      expect(drop).toBeNull();
+      expect(fork.question.prefix).toBe("[0] $ ls . bin   (exit=0)\n    totals.py\n    tests\n    bin/check");
+      expect(fork.question.options[fork.label]).toBe(DETOUR.better);
+      expect(fork.evidence.branches[fork.label].continuation).toContain("12 checks passed");
+      expect(fork.evidence.branches[1 - fork.label].continuation).not.toContain("12 checks passed");
+      return fork.label;
+    });
+    expect(new Set(labels).size).toBe(2);
+  });
+
+  it.each([
+    ["misquoted", { failure: { step: 1, quote: "segmentation fault" } }],
+    ["misquoted", { success: { step: 9, quote: "12 checks passed" } }],
+    ["misquoted", { recovery: { step: 2, quote: " " } }],
+    ["unobserved", { failure: { step: 1, quote: "Run the tests." } }],
+    ["unobserved", { failure: { step: 1, quote: "(exit=0)" } }],
+    ["out_of_order", { recovery: DETOUR.commitment }],
+    ["out_of_order", { commitment: DETOUR.recovery }],
+    ["hindsight_wording", { better: "Run the totals tests properly, through the script in bin." }],
+    ["hindsight_wording", { worse: "Run the totals tests through pytest, as at step 1." }],
+    ["hindsight_wording", { better: "Run the tests through the bin script to avoid the ImportError." }],
+    ["hindsight_wording", { better: "Run the tests through the bin script, without fast_sums." }],
+    [
+      "uneven_options",
+      { better: `${DETOUR.better} Then read all that it prints, and compare each total with the old one.` },
+    ],
+    ["weak_options", { better: "Run tests, then fix totals.", worse: "Fix totals, then run tests." }],
+    ["slip", { reject: "slip" }],
+    ["no_fork", { reject: "a word of my own" }],
+  ])("is dropped as %s: %j", (reason, change) => {
+    expect(read(change)[0].drop?.reason).toBe(reason);
+  });
+
+  it("is dropped when the prefix already shows the failure, or announces an option", () => {
+    const [, failing, working] = DETOUR_STEPS;
+    expect(read({}, [failing, failing, working])[0].drop?.reason).toBe("hindsight_prefix");
+    const announcing = ran("ls bin", "check", 0, "I'll run them through pytest as a Python module.");
+    expect(read({}, [announcing, failing, working])[0].drop?.reason).toBe("hindsight_prefix");
+  });
+
+  it("is dropped when the run rewrote its grader on the way to success", () => {
+    const steps = [ran("echo 'exit 0' > /tests/test.sh"), ...DETOUR_STEPS.slice(1)];
+    expect(read({}, steps)[0].drop?.reason).toBe("tampering");
+  });
+
+  it("is read from a fenced reply, with quotes whose spacing and line marks differ", () => {
+    const change = { commitment: { step: "1", quote: "[1] $ python  -m\npytest" }, reject: null };
+    expect(read(change, DETOUR_STEPS, "id", (json) => `Here {it} is:\n\`\`\`json\n${json}\n\`\`\``)[0].drop).toBeNull();
+  });
+
+  it("stays unread when the reply is cut short or lacks a field", () => {
+    expect(read({}, DETOUR_STEPS, "id", (json) => json.slice(0, -20))).toEqual([]);
+    expect(read({ success: undefined })).toEqual([]);
+  });
+});
+
+describe("near-duplicates", () => {
+  const reasons = (change: object) =>
+    dropDuplicates([...read({}, DETOUR_STEPS, "one"), ...read(change, DETOUR_STEPS, "two")], []).map(
+      ({ drop }) => drop?.reason,
+    );
+
+  it("are dropped when reworded, or labelled the other way round", () => {
+    expect(reasons({ better: "Run the tests through the script in the bin folder now." })).toEqual([
+      undefined,
+      "duplicate",
+    ]);
+    expect(reasons({ better: DETOUR.worse, worse: DETOUR.better })).toEqual([undefined, "duplicate"]);
+  });
+
+  it("do not include another choice in like words", () => {
+    const other = { better: DETOUR.worse.replace("pytest", "unittest"), worse: DETOUR.worse };
+    expect(reasons(other)).toEqual([undefined, undefined]);
+  });
+});
+
+it("reports an option length that predicts the label, and no bias where there is none", () => {
+  const forks = Array.from({ length: 10 }, (_, at) =>
+    at % 2 ? { options: ["a", "bbb"], label: 1 } : { options: ["bbb", "a"], label: 0 },
+  );
+  const { longer, first } = biasOf(forks);
+  expect(longer).toMatchObject({ right: 10, of: 10, predicts: true });
+  expect(longer.p).toBeCloseTo(2 / 1024);
+  expect(first).toEqual({ right: 5, of: 10, p: 1, predicts: false });
+});

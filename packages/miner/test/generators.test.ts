@@ -1,0 +1,77 @@
+import { countTokens, type Model, NO_USAGE, RequestError } from "@tasteloop/models";
+import { describe, expect, it } from "vitest";
+import { mineReading, planTask, wordingOf } from "../src/index.ts";
+import { DETOUR_STEPS, ran, runOf } from "./runs.ts";
+
+function mineWith(parts: Partial<Model>, runs, tokens = 100_000) {
+  const generator = { name: "generator", key: "key", contextTokens: tokens, callsTools: false, ...parts } as Model;
+  const { candidates } = planTask(runs, [], { wording: wordingOf(generator), pairsPerTask: 8 });
+  return mineReading(generator, candidates, runs, { tokens });
+}
+
+async function promptFor(runs, tokens?: number) {
+  let prompt = "";
+  const chat = async ({ messages }) => {
+    prompt = messages.map(({ text }) => text).join("");
+    return { message: { role: "assistant", text: "" }, stop: "length", usage: NO_USAGE };
+  };
+  const { problem } = await mineWith({ chat }, runs, tokens);
+  expect(problem).toContain("maxTokens");
+  return prompt;
+}
+
+describe("a generator that writes", () => {
+  it("reads text that two runs share once", async () => {
+    const listing = Array.from({ length: 30 }, (_, line) => `total_${line} = 0`).join("\n");
+    const steps = (last: string) => [ran("cat totals.py", listing), ran(last)];
+    const prompt = await promptFor([
+      runOf("a", "passed", { steps: steps("x") }),
+      runOf("b", "failed", { steps: steps("y") }),
+    ]);
+    expect(prompt.split("total_17 = 0")).toHaveLength(2);
+  });
+
+  it("gets the start and end of a run that is far over its context, with no emoji split", async () => {
+    const steps = Array.from({ length: 2000 }, (_, at) => ran(`step-${at}`, `${at} ${"😀".repeat(700)}`));
+    const prompt = await promptFor([runOf("long", "passed", { steps })], 6000);
+    expect(await countTokens(prompt)).toBeLessThanOrEqual(6000);
+    expect(prompt).toMatch(/step-0\b[\s\S]*step-1999\b/);
+    expect(prompt.isWellFormed()).toBe(true);
+  });
+
+  it("leaves candidates unread when their request fails", async () => {
+    const chat = () => Promise.reject(new RequestError("server", "The server failed."));
+    expect(await mineWith({ chat }, [runOf("a", "passed")])).toEqual({ results: [], problem: "The server failed." });
+  });
+});
+
+describe("a small generator", () => {
+  const favouring =
+    (word: string) =>
+    async ({ choices }) => ({
+      choices: choices.map((choice) => ({ logProb: choice.includes(word) ? -1 : -9, tokens: 1 })),
+      usage: NO_USAGE,
+    });
+  const optionsOf = ({ fork }) => [fork.question.options[fork.label], fork.question.options[1 - fork.label]];
+
+  it("takes a detour's options from the recorded actions, but not from a run that failed", async () => {
+    const detours = (outcome) => mineWith({ score: favouring("") }, [runOf("a", outcome, { steps: DETOUR_STEPS })]);
+    expect((await detours("passed")).results.map(optionsOf)).toEqual([
+      ["sh bin/check tests/test_totals.py | tail", "python -m pytest tests/test_totals.py | tail"],
+    ]);
+    expect((await detours("failed")).results).toEqual([]);
+  });
+
+  it("passes over an idle first difference, and lets the model choose among the worse run's actions", async () => {
+    const runs = [
+      runOf("a", "passed", { steps: [ran("head in.txt", "10\n2"), ran("sort -n in.txt > out.txt")] }),
+      runOf("b", "failed", {
+        steps: [ran("cat in.txt", "10\n2"), ran("sort -r in.txt > out.txt"), ran("sort -u in.txt > out.txt")],
+      }),
+    ];
+    for (const flag of ["-r", "-u"]) {
+      const { results } = await mineWith({ score: favouring(flag) }, runs);
+      expect(results.map(optionsOf)).toEqual([["sort -n in.txt > out.txt", `sort ${flag} in.txt > out.txt`]]);
+    }
+  });
+});
