@@ -7,6 +7,10 @@ export function textOf(content: Body): string {
   return text;
 }
 
+export function onlyKeys(body: Body, allowed: string): void {
+  for (const key of Object.keys(body)) assert(allowed.split(" ").includes(key), `Unknown parameter: ${key}`);
+}
+
 /** OpenAI's chat completions, with the `reasoning_content` that DeepSeek and vLLM add. */
 export const chatCompletions: Protocol = {
   api: "chat",
@@ -41,7 +45,7 @@ export const chatCompletions: Protocol = {
       prompt_tokens: tokens.input,
       completion_tokens: tokens.output,
       total_tokens: tokens.input + tokens.output,
-      prompt_tokens_details: { cached_tokens: tokens.cachedInput },
+      prompt_tokens_details: { cached_tokens: tokens.cachedInput, cache_write_tokens: tokens.cacheWrite },
       completion_tokens_details: { reasoning_tokens: tokens.reasoning },
     };
     const choices = [{ index: 0, message, finish_reason, logprobs: null }];

@@ -3,6 +3,8 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { chatCompletions } from "./endpoint-chat.ts";
+import { anthropicMessages } from "./endpoint-messages.ts";
+import { responses } from "./endpoint-responses.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: tests look freely into what was sent
 export type Body = any;
@@ -56,7 +58,7 @@ export type Handler = (request: Seen) => Scripted | Promise<Scripted>;
 export interface Protocol {
   api: Seen["api"];
   /** Throws on a request that the provider's documentation does not allow. */
-  read(body: Body): SeenMessage[];
+  read(body: Body, headers: IncomingHttpHeaders): SeenMessage[];
   reply(request: Seen, completion: Completion, tokens: Tokens): Raw;
 }
 
@@ -69,7 +71,11 @@ export interface Endpoint {
   close(): Promise<void>;
 }
 
-const PROTOCOLS: Record<string, Protocol> = { "/v1/chat/completions": chatCompletions };
+const PROTOCOLS: Record<string, Protocol> = {
+  "/v1/chat/completions": chatCompletions,
+  "/v1/responses": responses,
+  "/v1/messages": anthropicMessages,
+};
 
 export function failure(status: number, message: string, code?: string, headers?: Record<string, string>): Raw {
   return { status, headers, body: { error: { message, type: code ?? "invalid_request_error", code: code ?? null } } };
@@ -84,7 +90,7 @@ export async function startEndpoint(handler: Handler, { record = true, port = 0 
     const protocol = PROTOCOLS[incoming.url?.split("?")[0] ?? ""];
     if (!protocol) return { status: 404, body: "Not Found" };
     const body: Body = await json(incoming);
-    const messages = protocol.read(body);
+    const messages = protocol.read(body, incoming.headers);
     const prompt = messages.map((message) => message.text).join("\n\n");
     const { headers } = incoming;
     const seen = { api: protocol.api, index: stats.requests++, model: body.model, messages, prompt, body, headers };

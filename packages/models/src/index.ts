@@ -1,5 +1,11 @@
+export * from "./cached.ts";
 export * from "./errors.ts";
+export * from "./hosted.ts";
+export * from "./meter.ts";
 export type * from "./model.ts";
 export * from "./pick.ts";
+export { type Pricing, pricingOf } from "./prices.ts";
+export * from "./redacted.ts";
 export * from "./tokens.ts";
 export * from "./usage.ts";
+export { onAbort } from "./waiting.ts";

@@ -87,6 +87,8 @@ export interface Model {
   callsTools: boolean;
   /** The most requests that it runs at once. More may be made: they wait their turn. */
   concurrency?: number;
+  /** What some usage costs, in US dollars. Null when the price is unknown. */
+  costOf?(usage: Usage): number | null;
   chat(request: ChatRequest): Promise<Reply>;
   /** Reads a choice from logits. Stages prefer it to free text where a model offers it, as small local ones do. */
   score?(request: ScoreRequest): Promise<Scores>;

@@ -16,7 +16,7 @@ const shared = {
   model: z.string().trim().min(1),
   /** The most requests at once. Fewer are sent while the endpoint pushes back. */
   concurrency: count.optional(),
-  /** The most output tokens in a reply, reasoning included. Overrides what a stage asks for. */
+  /** The most output tokens in a reply, reasoning included. */
   maxTokens: count.optional(),
   contextTokens: count.optional(),
   temperature: z.number().min(0).max(2).optional(),
@@ -42,6 +42,10 @@ export const OpenAiSettings = z.strictObject({
   provider: z.literal("openai"),
   ...hosted,
   api: z.enum(["chat", "responses"]).optional(),
+  /** Read choices from log-probabilities, on a server that can continue a reply, as vLLM can. */
+  logits: z.boolean().optional(),
+  /** The server also holds the students of this base model, each under its id. */
+  servesStudents: z.boolean().optional(),
 });
 export type OpenAiSettings = z.infer<typeof OpenAiSettings>;
 
@@ -66,7 +70,7 @@ export type HostedSettings = OpenAiSettings | AnthropicSettings;
 /** `budget:` in tasteloop.yaml. Both caps count all that the project has spent, in every process. */
 export const BudgetSettings = z.strictObject({
   usd: dollars.default(25),
-  /** Bounds the models that may cost money but whose price is unknown. */
+  /** Bounds the models whose price is unknown. Even a loopback URL may be a proxy for a paid one. */
   unpricedTokens: z.int().nonnegative().default(20_000_000),
 });
 export type BudgetSettings = z.infer<typeof BudgetSettings>;

@@ -4,6 +4,8 @@ type Counter = (text: string) => number;
 const PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 /** The longest token of `o200k_base`. */
 const MOST_BYTES_A_TOKEN = 128;
+/** The tokenizer's pattern overflows the stack on a word of millions of letters, so huge texts are counted in parts. */
+const PART = 500_000;
 
 let counter: Promise<Counter> | undefined;
 
@@ -11,8 +13,13 @@ let counter: Promise<Counter> | undefined;
 export function tokenCounter(): Promise<Counter> {
   counter ??= import("gpt-tokenizer/encoding/o200k_base").then(
     (encoding): Counter =>
-      (text) =>
-        encoding.countTokens(text, PLAIN_TEXT),
+      (text) => {
+        let total = 0;
+        for (let start = 0; start < text.length; start += PART) {
+          total += encoding.countTokens(text.slice(start, start + PART), PLAIN_TEXT);
+        }
+        return total;
+      },
   );
   return counter;
 }
@@ -21,11 +28,10 @@ export async function countTokens(text: string): Promise<number> {
   return (await tokenCounter())(text);
 }
 
-/** Exact. A token is at least one byte, so most texts are settled without loading the vocabulary. */
+/** A token is at least one byte, so most texts are settled without loading the vocabulary. */
 export async function fitsTokens(text: string, limit: number): Promise<boolean> {
   const bytes = Buffer.byteLength(text);
   if (bytes <= limit) return true;
   if (bytes > limit * MOST_BYTES_A_TOKEN) return false;
-  const { isWithinTokenLimit } = await import("gpt-tokenizer/encoding/o200k_base");
-  return isWithinTokenLimit(text, limit, PLAIN_TEXT) !== false;
+  return (await tokenCounter())(text) <= limit;
 }

@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { hashOf } from "@tasteloop/core";
+import { counted, hostedModels, type Meter, type Model, pricingOf, redacted, replyCache } from "@tasteloop/models";
+import type { Store } from "@tasteloop/store";
+import { localModel } from "@tasteloop/trainer";
+import type { Job } from "./job.ts";
+import { Ledger } from "./model-pool/ledger.ts";
+import { resolveName } from "./model-pool/names.ts";
+import { replyStore } from "./model-pool/reply-store.ts";
+
+/** As many as the local worker puts in one batch. */
+const LOCAL_CONCURRENCY = 32;
+
+/** Shared by all of a process's jobs, since they share the providers' limits too. */
+interface Pool {
+  ledger: Ledger;
+  cached(model: Model): Model;
+  hosted: Map<string, (meter: Meter) => Model>;
+}
+
+const pools = new WeakMap<Store, Pool>();
+
+function poolOf(store: Store): Pool {
+  const { db } = store;
+  const pool = pools.get(store) ?? { ledger: new Ledger(db), cached: replyCache(replyStore(db)), hosted: new Map() };
+  pools.set(store, pool);
+  return pool;
+}
+
+/** The model of that name, with its replies cached and its spend booked to `role` and the job's round. */
+export async function modelFor(job: Job, given: string, role: string): Promise<Model> {
+  const { ledger, cached, hosted } = poolOf(job.store);
+  const { name, settings } = await resolveName(job, given);
+  const account = { role, model: name, round: job.round ?? 0, budget: job.config.budget };
+  if (settings.provider === "local") {
+    const folder = settings.model && resolve(job.dir, settings.model);
+    const model = folder && existsSync(folder) ? folder : settings.model;
+    const local = localModel({ ...settings, model, name, report: job.report });
+    const meter = ledger.meter({ ...account, pricing: () => 0 });
+    return cached(redacted(counted({ concurrency: settings.concurrency ?? LOCAL_CONCURRENCY, ...local }, meter)));
+  }
+  const key = hashOf(name, settings);
+  const metered = hosted.get(key) ?? hostedModels(name, settings);
+  hosted.set(key, metered);
+  return cached(metered(ledger.meter({ ...account, pricing: pricingOf(settings) })));
+}

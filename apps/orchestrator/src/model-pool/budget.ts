@@ -1,0 +1,36 @@
+import { FatalModelError } from "@tasteloop/models";
+import type { BudgetSettings } from "@tasteloop/models/settings";
+import type { Amount, Balance } from "@tasteloop/store/spend";
+
+export const NOTHING: Amount = { usd: 0, unpricedTokens: 0 };
+
+export function sumOf(amounts: Iterable<Amount>): Amount {
+  const sum = { ...NOTHING };
+  for (const { usd, unpricedTokens } of amounts) {
+    sum.usd += usd;
+    sum.unpricedTokens += unpricedTokens;
+  }
+  return sum;
+}
+
+/** Each cap bounds only the calls that are counted in its unit. */
+export function fits(wanted: Amount, taken: Amount, budget: BudgetSettings): boolean {
+  return (["usd", "unpricedTokens"] as const).every(
+    (unit) => !wanted[unit] || taken[unit] + wanted[unit] <= budget[unit],
+  );
+}
+
+export function budgetError(model: string, wanted: Amount, balance: Balance, budget: BudgetSettings): FatalModelError {
+  const unit = wanted.usd > 0 ? "usd" : "unpricedTokens";
+  const show = ({ [unit]: size = 0 }: Partial<Amount>): string =>
+    unit === "usd" ? `$${size.toFixed(size > 0 && size < 0.1 ? 4 : 2)}` : `${size.toLocaleString("en-US")} tokens`;
+  const lost =
+    balance.unanswered[unit] > 0 ? `, calls that never returned may have cost ${show(balance.unanswered)}` : "";
+  const price = ` or give models.${model}.price (input: 0 and output: 0 for a server of your own)`;
+  return new FatalModelError(
+    "budget",
+    `The budget of ${show(budget)}${unit === "usd" ? "" : " for models of unknown price"} is reached: ` +
+      `${show(balance.spent)} spent${lost}, and the next call to "${model}" could take ${show(wanted)}.\n` +
+      `Raise budget.${unit} in tasteloop.yaml${unit === "usd" ? "" : price}, then run the same command again.`,
+  );
+}

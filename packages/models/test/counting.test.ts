@@ -1,0 +1,31 @@
+import { expect, it } from "vitest";
+import { addressOf } from "../src/address.ts";
+import { countTokens, fitsTokens, NO_USAGE, pricingOf } from "../src/index.ts";
+
+it("counts special-token text as plain text, and fits exactly", async () => {
+  const text = "before <|endoftext|> after";
+  const count = await countTokens(text);
+  expect(count).toBeGreaterThan(4);
+  expect([await fitsTokens(text, count), await fitsTokens(text, count - 1)]).toEqual([true, false]);
+});
+
+it("counts a long run of one character", async () => {
+  expect(await countTokens("a".repeat(600_000))).toBe(75_000);
+});
+
+it("prices a model by its host or by the user's word, and otherwise not at all", () => {
+  const usage = { ...NO_USAGE, input: 100_000, cachedInput: 40_000, output: 10_000 };
+  const listed = { provider: "openai", model: "gpt-4o-2024-08-06", baseUrl: "https://api.openai.com/v1" } as const;
+  const elsewhere = { ...listed, baseUrl: "http://127.0.0.1:8000/v1" };
+  expect(pricingOf(listed)?.(usage)).toBeCloseTo(0.3);
+  expect(pricingOf({ ...elsewhere, price: { input: 1, cachedInput: 0.5, output: 4 } })?.(usage)).toBeCloseTo(0.12);
+  expect([pricingOf(elsewhere), pricingOf({ ...listed, model: "no-such-model" })]).toEqual([null, null]);
+});
+
+it.each([
+  ["openai", "http://127.0.0.1:1/v1/", "http://127.0.0.1:1/v1"],
+  ["openai", "http://user:secret@127.0.0.1:1/v1/chat/completions", "http://127.0.0.1:1/v1"],
+  ["anthropic", "http://127.0.0.1:1/v1/messages", "http://127.0.0.1:1"],
+] as const)("reads the %s baseUrl %s", (provider, baseUrl, url) => {
+  expect(addressOf({ provider, model: "m", baseUrl }).url).toBe(url);
+});
