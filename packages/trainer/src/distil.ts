@@ -22,6 +22,8 @@ export interface DistilOptions extends Omit<SessionOptions, "processes"> {
   cache: string;
   /** Stops once the job file is written. */
   jobOnly?: boolean;
+  /** Replaces the filters on the teacher's traces. */
+  filter?: typeof flawOf;
 }
 
 interface Phase {
@@ -35,6 +37,8 @@ export interface Distilled {
   dropped: Partial<Record<Flaw, number>>;
   recipe: Recipe;
   jobFile: string;
+  /** The most bytes held on the device, above the loaded model. */
+  memory: number;
   /** Null when nothing was trained: too few lessons were kept, or only the job file was asked for. */
   phases: { distillation: Phase; calibration?: Phase } | null;
 }
@@ -52,7 +56,7 @@ export function studentIdOf({
 
 /** Trains a student. After a kill, the same call goes on from the teacher's cache and the last checkpoint. */
 export async function distil(options: DistilOptions): Promise<Distilled> {
-  const { settings, output, cache, report, signal } = options;
+  const { settings, output, cache, report, signal, filter = flawOf } = options;
   const { source, key } = sourceOf(options.model);
   if (hasGpu()) await stopIdleModels();
   const session = await openSession(source, { processes: settings.processes, report, signal });
@@ -84,7 +88,7 @@ export async function distil(options: DistilOptions): Promise<Distilled> {
       const [flaw] = views.flatMap((view) => {
         const trace = traces[view.key] as Trace;
         view.reasoning = trace.reasoning;
-        return flawOf(trace, { label: view.label, question: view.student.at(-1)?.content ?? "" }, recipe.note) ?? [];
+        return filter(trace, { label: view.label, question: view.student.at(-1)?.content ?? "" }, recipe.note) ?? [];
       });
       if (!flaw) continue;
       dropped[flaw] = (dropped[flaw] ?? 0) + 1;
@@ -94,7 +98,8 @@ export async function distil(options: DistilOptions): Promise<Distilled> {
     const job = await request(questions);
     const trains = questions.size >= settings.minForks && !options.jobOnly;
     const phases = trains ? await session.ask<Distilled["phases"]>({ kind: "train", ...job }) : null;
-    return { kept: [...questions.keys()], dropped, recipe, jobFile, phases };
+    const memory = await session.ask<number>({ kind: "memory" });
+    return { kept: [...questions.keys()], dropped, recipe, jobFile, memory, phases };
   } finally {
     await session.close();
   }

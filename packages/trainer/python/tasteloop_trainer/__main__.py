@@ -19,9 +19,13 @@ def run(command: str, target: str, send: Send) -> None:
     if command != "train" and os.environ.get("RANK", "0") == "0":
         follow_parent(inbox.put)
     if command == "serve":
-        from .server import serve
+        from .hub import locate
 
-        serve(target, inbox, send)
+        folder = locate(target, lambda message: send({"progress": {"message": message}}))
+        from .network import best_device, load
+        from .server import Server
+
+        Server(load(folder, best_device()), send).serve(inbox)
     elif command == "session":
         from .session import answer_requests
 

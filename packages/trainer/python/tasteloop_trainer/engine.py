@@ -25,12 +25,12 @@ class Job:
     temperature: float = 1.0
     seed: str = ""
     choices: list[list[int]] = field(default_factory=list)
-    keeps_states: bool = False
+    # From this position on, final hidden states are kept.
+    keeps_from: int | None = None
 
     output: list[int] = field(default_factory=list)
     ended: bool = False
     log_probs: list[float] = field(default_factory=list)
-    # With `keeps_states`, the hidden state that each output token was sampled from.
     states: list[Tensor] = field(default_factory=list)
     reused: int = 0
     memory: Memory = field(default_factory=Memory)
@@ -84,6 +84,9 @@ class Engine:
         spans = [*main.values(), *(span for group in branches.values() for span in group)]
         hidden = dict(zip(spans, self.network.run(spans), strict=True))
 
+        for job, span in main.items():
+            if job.keeps_from is not None and (count := len(job.memory.tokens) - job.keeps_from) > 0:
+                job.states += hidden[span][-count:].clone()
         ready = [job for job in main if not job.unread()]
         self._sample({job: hidden[main[job]][-1] for job in ready if job.most})
         for job in ready:
@@ -106,8 +109,8 @@ class Engine:
                 return
             if sum(other.memory.size() for other in self.running) > 2 * self.cache_bytes:
                 return
-            # The last token is always run, as its hidden state is not kept.
-            known = job.prompt[:-1]
+            # A memory holds no final hidden states, so the tokens whose states are wanted must be run.
+            known = job.prompt[: -1 if job.keeps_from is None else job.keeps_from]
             sources = [Memory(), *self.cache, *(other.memory for other in self.running)]
             length, source = max(((memory.reusable(known), memory) for memory in sources), key=lambda pair: pair[0])
             if any(shared_length(other.prompt, known) >= length + WORTH_WAITING for other in reading):
@@ -135,11 +138,9 @@ class Engine:
         # A draw depends on the job's seed and place alone, so not on what it is batched with.
         draws = logits.new_tensor([[1 - random.Random(f"{job.seed}/{len(job.output)}").random()] for job in states])
         tokens = torch.searchsorted(cumulative, draws * cumulative[:, -1:])[:, 0].tolist()
-        for (job, state), token, row in zip(states.items(), tokens, logits, strict=True):
+        for job, token, row in zip(states, tokens, logits, strict=True):
             job.output.append(token if job.temperature else int(row.argmax()))
             job.ended = job.output[-1] in self.network.ends
-            if job.keeps_states:
-                job.states.append(state.clone())
 
     def _score(self, job: Job, last: Tensor, branches: list[Tensor]) -> None:
         # The choices' own logits are taken in float32: in bf16, two close ones would tie.

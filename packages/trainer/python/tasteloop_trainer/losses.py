@@ -91,7 +91,7 @@ class Losses:
             verdict = self._letters(teacher[-1])
             terms.append(recipe["answerWeight"] * forward_kl(self._letters(traced[-1]), verdict))
             terms.append(recipe["directWeight"] * forward_kl(self._letters(direct), verdict))
-            if len(places) and recipe["reasoningWeight"]:
+            if recipe["reasoningWeight"]:
                 loss = reasoning_kl(self.network, traced[places], teacher[:-1], recipe["topK"])
                 terms.append(recipe["reasoningWeight"] * loss)
         return torch.stack(terms).sum() / len(views)

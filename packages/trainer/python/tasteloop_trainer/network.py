@@ -79,6 +79,26 @@ class Network:
         return torch.tanh(logits / cap) * cap if cap else logits
 
 
+@torch.no_grad()
+def checked(model: Any, text: Text) -> Network:
+    """Refuses an architecture that spans would run wrongly, by comparing with the model's own forward pass."""
+    tokens = text.plain("One, two, three, four,")
+    expected = model.eval()(torch.tensor([tokens], device=model.device), use_cache=False).logits[0].float()
+    refusal = UserError(
+        f"The {model.config.model_type} architecture is not supported. Choose a Llama, Qwen, Granite or Gemma 3 model."
+    )
+    try:
+        network = Network(model, text)
+        root = Span(tokens[:2])
+        first, _, rest = network.run([root, Span(tokens[::-1], root), Span(tokens[2:], root)])
+    except (TypeError, AttributeError) as error:
+        raise refusal from error
+    found = network.logits(torch.cat([first, rest]))
+    if not (found - expected).norm() <= 0.1 * expected.norm():
+        raise refusal
+    return network
+
+
 def load(folder: Path, device: torch.device) -> Network:
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder)
@@ -86,4 +106,4 @@ def load(folder: Path, device: torch.device) -> Network:
     except (OSError, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise UserError(f"{folder} could not be loaded as a chat model: {reason} Choose another model.") from error
-    return Network(model, Text(tokenizer))
+    return checked(model, Text(tokenizer))

@@ -5,8 +5,7 @@ from typing import Any
 
 from .channel import Message, Send, UserError, describe
 from .engine import Engine, Job
-from .hub import locate
-from .network import Network, best_device, load
+from .network import Network
 
 REMEDY = "Choose a smaller model, lower `contextTokens`, or close other programs."
 MOST_ADAPTERS = 4
@@ -120,8 +119,3 @@ class Server:
             ],
             "usage": {"input": len(job.prompt), "cachedInput": job.reused, "output": len(job.output), "reasoning": 0},
         }
-
-
-def serve(model: str, inbox: queue.SimpleQueue[Message], send: Send) -> None:
-    folder = locate(model, lambda message: send({"progress": {"message": message}}))
-    Server(load(folder, best_device()), send).serve(inbox)

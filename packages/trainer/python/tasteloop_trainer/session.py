@@ -1,6 +1,7 @@
 """One training run, on one process or on one for each GPU."""
 
 import queue
+import sys
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
@@ -26,6 +27,17 @@ def join(model: str, send: Send) -> tuple[Network, Send]:
     return load(folder, ranks.device if ranks.device.type == "cuda" else torch.device("cpu")), report
 
 
+def peak_bytes() -> int:
+    """The most memory that this process has held on its device."""
+    if torch.cuda.is_available():
+        return torch.cuda.max_memory_allocated()
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
 def run_alone(path: Path, send: Send) -> None:
     job = read_job(path)
     network, report = join(job["model"], send)
@@ -34,8 +46,10 @@ def run_alone(path: Path, send: Send) -> None:
 
 def answer_requests(model: str, inbox: queue.SimpleQueue[Message], send: Send) -> None:
     network, report = join(model, send)
+    loaded = peak_bytes()
     handlers: dict[str, Callable[[Message], object]] = {
         "describe": lambda _: {"parameters": network.model.num_parameters(), "limit": network.limit},
+        "memory": lambda _: peak_bytes() - loaded,
         "count": lambda request: [len(network.text.prompt(turns)) for turns in request["prompts"]],
         "teach": lambda request: teach(network, read_job(Path(request["job"])), report),
         "train": lambda request: train(network, read_job(Path(request["job"])), report),

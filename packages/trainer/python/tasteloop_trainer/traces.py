@@ -25,7 +25,7 @@ class Trace:
     text: str
     ended: bool
     reasoning: list[int]
-    # The states that predict each reasoning token, and last the one that predicts the answer.
+    # The states that predict each token of the reasoning and of the lead, and last the answer.
     states: list[Tensor]
 
 
@@ -52,7 +52,8 @@ def sample(network: Network, job: TrainingJob, views: Sequence[View], teacher: b
         reasoning = reasoning_of(network, written, job["lead"])
         trace = Trace(network.text.decode(written.output), written.ended, reasoning, written.states[: len(reasoning)])
         if teacher:
-            last = Job(written.prompt + answer.after(reasoning), most=1, keeps_states=True)
+            reasoned = len(written.prompt) + len(reasoning)
+            last = Job(written.prompt + answer.after(reasoning), keeps_from=reasoned - 1)
             closing[last] = view, trace
             # Straight after the trace, while it is still in the prefix cache.
             engine.waiting.insert(0, last)
@@ -62,7 +63,8 @@ def sample(network: Network, job: TrainingJob, views: Sequence[View], teacher: b
         while upcoming and len(engine.waiting) < 2:
             view = upcoming.pop()
             prompt = network.text.prompt(view["teacher"] if teacher else view["student"], recipe["thinking"])
-            started = Job(prompt, recipe["traceTokens"], recipe["temperature"], view["key"], keeps_states=teacher)
+            started = Job(prompt, recipe["traceTokens"], recipe["temperature"], view["key"])
+            started.keeps_from = len(prompt) - 1 if teacher else None
             if started.most:
                 writing[started] = view
                 engine.waiting.append(started)
@@ -93,7 +95,7 @@ class TeacherCache:
         return Path(self.job["cache"]) / f"{view['key']}.safetensors"
 
     def save(self, view: View, trace: Trace) -> None:
-        count = len(trace.reasoning)
+        count = len(trace.states) - 1
         places = sorted(random.Random(view["key"]).sample(range(count), min(count, self.job["recipe"]["positions"])))
         states = torch.stack([trace.states[place] for place in [*places, -1]])
         pick = int(self.network.logits(states[-1], self.answer.tokens).argmax())

@@ -32,13 +32,13 @@ def twins(network, kind, job):
 
 
 def plain_logits(model, turns, reasoning, thinking):
-    """The logits that predict each reasoning token, and the two letters' after the lead."""
+    """The logits that predict each token up to the answer, and the two letters' after the lead."""
     tokenizer = tiny.tokenizer()
     prompt = tokenizer.apply_chat_template(turns, add_generation_prompt=True, enable_thinking=thinking)["input_ids"]
     lead = "\nANSWER: " if reasoning and not tokenizer.decode(reasoning).endswith("\n") else "ANSWER: "
     tokens = prompt + reasoning + tokenizer.encode(lead, add_special_tokens=False)
     logits = model(torch.tensor([tokens]), use_cache=False).logits[0]
-    return logits[len(prompt) - 1 :][: len(reasoning)], logits[-1, tokenizer.convert_tokens_to_ids(["A", "B"])]
+    return logits[len(prompt) - 1 :][:-1], logits[-1, tokenizer.convert_tokens_to_ids(["A", "B"])]
 
 
 def kl(teacher, student):

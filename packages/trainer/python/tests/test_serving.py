@@ -4,6 +4,7 @@ import torch
 
 from tasteloop_trainer.channel import UserError, describe
 from tasteloop_trainer.engine import Engine, Job
+from tasteloop_trainer.network import checked
 from tasteloop_trainer.text import Text
 from tasteloop_trainer.traces import reasoning_of
 
@@ -59,6 +60,14 @@ def test_reasoning_ends_before_the_last_answer_line(network_of):
 def test_an_unknown_kind_of_layer_is_refused(network_of):
     with pytest.raises(UserError, match="chunked_attention"):
         network_of("full", layer_types=["chunked_attention", "full_attention"])
+
+
+def test_a_model_that_mixes_tokens_in_its_own_way_is_refused(kind):
+    checked(tiny.model(kind), Text(tiny.tokenizer()))
+    model = tiny.model(kind)
+    model.model.layers[0].register_forward_hook(lambda _, __, hidden: hidden.cumsum(1))
+    with pytest.raises(UserError, match="not supported"):
+        checked(model, Text(tiny.tokenizer()))
 
 
 def test_a_failed_allocation_says_what_to_do():

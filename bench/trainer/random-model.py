@@ -1,0 +1,14 @@
+"""Saves a model's architecture with random weights: python random-model.py MODEL FOLDER
+
+Such a model hardly ever ends a reply, so both trainers get traces of the full length.
+"""
+
+import sys
+
+import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+name, folder = sys.argv[1:]
+torch.manual_seed(0)
+AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(name), dtype=torch.bfloat16).save_pretrained(folder)
+AutoTokenizer.from_pretrained(name).save_pretrained(folder)
