@@ -1,0 +1,103 @@
+import { loadForks } from "@tasteloop/store/forks";
+import { saveTrajectories } from "@tasteloop/store/trajectories";
+import { expect, it, onTestFinished } from "vitest";
+import { DETOUR, DETOUR_STEPS, runOf } from "../../../packages/miner/test/runs.ts";
+import { failure, startEndpoint } from "../../../test/support/endpoint.ts";
+import { testProject } from "../../../test/support/job.ts";
+import { taskIn } from "../../../test/support/samples.ts";
+import { estimateJudging, judge } from "../src/stages/judge.ts";
+import { estimateMining, mine } from "../src/stages/mine.ts";
+
+const JUDGES = ["j1", "j2", "j3", "j4"];
+
+function soundReply({ model, prompt }) {
+  if (model === "generator") {
+    const cases = [...prompt.matchAll(/^- (case-\w+): (\w+)/gm)].map(([, id, method]) =>
+      method === "detour" ? { case: id, ...DETOUR } : { case: id, why: "A typo.", reject: "slip" },
+    );
+    return JSON.stringify({ cases });
+  }
+  if (prompt.includes("HORIZON")) return "The listing shows it.\nHORIZON: in_prefix";
+  const isFirst = prompt.includes(`Option A:\n${DETOUR.better}`);
+  return `ANSWER: ${isFirst === prompt.includes("<task>") ? "A" : "B"}`;
+}
+
+function bumpyRun(task: number, id: string, outcome: "passed" | "failed" = "passed") {
+  const steps = [...DETOUR_STEPS, ...runOf(id, outcome).steps];
+  return runOf(id, outcome, { task: taskIn("train", task), steps });
+}
+
+async function setUp(reply = soundReply) {
+  const endpoint = await startEndpoint(reply);
+  onTestFinished(() => endpoint.close());
+  const price = { input: 2, output: 10 };
+  const models = Object.fromEntries(
+    ["generator", ...JUDGES].map((model) => [model, { provider: "openai", model, baseUrl: endpoint.url, price }]),
+  );
+  const project = await testProject({ models, roles: { generator: "generator", judges: JUDGES } });
+  await saveTrajectories(project.db, [bumpyRun(0, "a"), bumpyRun(0, "b", "failed"), bumpyRun(1, "c")]);
+  return { ...project, requests: endpoint.requests };
+}
+
+it("mines and judges what a dry run foretold, and then pays only for new runs", async () => {
+  const { run, db, requests } = await setUp();
+  const estimate = await run((job) => estimateMining(job, {}));
+  expect(estimate).toMatchObject({ candidates: 4, calls: 2 });
+  expect(estimate.usd).toBeCloseTo((2 * estimate.inputTokens + 10 * estimate.outputTokens) / 1e6, 6);
+  expect(requests).toHaveLength(0);
+
+  expect(await run(mine)).toMatchObject({ candidates: 4, proposed: 2, dropped: { slip: 1, duplicate: 1 }, waiting: 0 });
+  expect(requests).toHaveLength(2);
+  expect(await run((job) => estimateJudging(job, {}))).toMatchObject({ forks: 2, calls: 18 });
+  expect(await run(judge)).toMatchObject({ accepted: 2, waiting: 0, horizons: { in_prefix: 2 } });
+
+  const paid = requests.length;
+  expect(await run(mine)).toMatchObject({ candidates: 0 });
+  expect(await run(judge)).toMatchObject({ judged: 0 });
+  expect(requests).toHaveLength(paid);
+  await saveTrajectories(db, [bumpyRun(1, "d", "failed")]);
+  expect(await run(mine)).toMatchObject({ candidates: 2, proposed: 0, dropped: { slip: 1, duplicate: 1 } });
+  expect(requests).toHaveLength(paid + 1);
+});
+
+it("takes the pair first under a limit, and the rest later", async () => {
+  const { run } = await setUp();
+  expect(await run((job) => mine(job, { limit: 1 }))).toMatchObject({ dropped: { slip: 1 }, waiting: 3 });
+  expect(await run(mine)).toMatchObject({ candidates: 3, waiting: 0 });
+  expect(await run((job) => judge(job, { limit: 1 }))).toMatchObject({ accepted: 1, waiting: 1 });
+});
+
+it("asks again on the next run after junk from the generator or from one judge", async () => {
+  let broken = "generator";
+  const { run, db, requests } = await setUp((request) =>
+    request.model === broken ? "I would rather not." : soundReply(request),
+  );
+  expect(await run(mine)).toMatchObject({ candidates: 0, waiting: 4 });
+  broken = "j3";
+  expect(await run(mine)).toMatchObject({ proposed: 2, waiting: 0 });
+  expect(await run(judge)).toMatchObject({ accepted: 0, waiting: 2 });
+  const [pending] = await loadForks(db, { status: "proposed" });
+  expect(pending.votes.find(({ pick }) => pick === null)?.note).toContain("I would rather not.");
+  broken = "";
+  const paid = requests.length;
+  expect(await run(judge)).toMatchObject({ accepted: 2, waiting: 0 });
+  expect(
+    requests
+      .slice(paid)
+      .map(({ model }) => model)
+      .sort(),
+  ).toEqual(["j3", "j3", "j4", "j4"]);
+});
+
+it("stops at a refused key with no verdict, and resumes without paying for earlier votes", async () => {
+  let refusing = true;
+  const { run, db, requests } = await setUp((request) =>
+    refusing && request.model === "j4" ? failure(401, "Bad key.", "invalid_api_key") : soundReply(request),
+  );
+  await run(mine);
+  await expect(run(judge)).rejects.toThrow(/key/i);
+  expect(await loadForks(db, { status: "proposed" })).toHaveLength(2);
+  refusing = false;
+  expect(await run(judge)).toMatchObject({ accepted: 2 });
+  expect(requests.filter(({ model }) => model === "j2")).toHaveLength(2);
+});
