@@ -1,0 +1,7 @@
+import type { Row } from "../row.ts";
+import { rateLimits } from "./limits.ts";
+import { overhead } from "./overhead.ts";
+
+export async function run(): Promise<Row[]> {
+  return [...(await overhead()), ...(await rateLimits())];
+}
