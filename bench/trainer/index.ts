@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { assetPath, unitOf } from "@tasteloop/core";
 import { type Distilled, type DistilOptions, distil, ensurePython } from "@tasteloop/trainer";
 import { TrainSettings } from "@tasteloop/trainer/settings";
-import { pythonFolder } from "../../packages/trainer/src/environment.ts";
+import { pythonVariables } from "../../packages/trainer/src/environment.ts";
 import type { View } from "../../packages/trainer/src/views.ts";
 import { type Row, row } from "../row.ts";
 
@@ -39,7 +39,7 @@ async function timed<T>(label: string, work: () => Promise<T>): Promise<T & { se
 export async function run(): Promise<Row[]> {
   const python = await ensurePython({ extras: ["requirements-bench.txt"] });
   const script = async (name: string, ...args: string[]): Promise<string> => {
-    const env = { ...process.env, PYTHONPATH: pythonFolder() };
+    const env = pythonVariables();
     return (await promisify(execFile)(python, [assetPath(`bench/trainer/${name}`), ...args], { env })).stdout;
   };
   const folder = await mkdtemp(join(tmpdir(), "tasteloop-bench-"));
@@ -47,7 +47,8 @@ export async function run(): Promise<Row[]> {
     const model = join(folder, "model");
     await script("random-model.py", MODEL, model);
     // Each side's first start compiles its bytecode.
-    await promisify(execFile)(await ensurePython(), ["-c", "import peft"]);
+    await promisify(execFile)(await ensurePython(), ["-c", "import peft"], { env: pythonVariables() });
+    await promisify(execFile)(python, ["-c", "import trl.experimental.sdft"], { env: pythonVariables() });
     // The peer has neither filters nor calibration, so here Tasteloop has none.
     const settings = TrainSettings.parse({ preset: "paper", traceTokens: TRACE_TOKENS, calibrationEpochs: 0 });
     const lessons = Array.from({ length: AFTER }, (_, index) => lessonOf(index));

@@ -13,10 +13,11 @@ from typing import Any
 import torch
 from datasets import Dataset
 from peft import LoraConfig
-from tasteloop_trainer.network import best_device, best_dtype
-from tasteloop_trainer.session import peak_bytes
 from transformers import AutoModelForCausalLM, AutoTokenizer, TrainerCallback
 from trl.experimental.sdft import SDFTConfig, SDFTTrainer
+
+from tasteloop_trainer.network import best_device, best_dtype
+from tasteloop_trainer.session import peak_bytes
 
 
 def now() -> float:

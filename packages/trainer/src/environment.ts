@@ -21,6 +21,17 @@ export function pythonFolder(): string {
   return assetPath("packages/trainer/python");
 }
 
+/** Bytecode halves the start-up, so it is always kept, and outside the checkout. */
+export function pythonVariables(): NodeJS.ProcessEnv {
+  return {
+    ...process.env,
+    PYTHONPATH: pythonFolder(),
+    PYTHONSAFEPATH: "1",
+    PYTHONPYCACHEPREFIX: join(cacheFolder(), "bytecode"),
+    PYTHONDONTWRITEBYTECODE: "",
+  };
+}
+
 /** The interpreter of the trainer's environment, which is built on first use. */
 export async function ensurePython({ extras = [], report, signal }: EnvironmentOptions = {}): Promise<string> {
   if (process.env.TASTELOOP_PYTHON) return process.env.TASTELOOP_PYTHON;

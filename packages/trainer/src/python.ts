@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { type Progress, UserError } from "@tasteloop/core";
-import { pythonFolder } from "./environment.ts";
+import { pythonVariables } from "./environment.ts";
 
 /** One line from Python. Without an `id`, an error ends the process. */
 export interface Line {
@@ -28,7 +28,7 @@ export function errorOf({ error, mendable }: Line): Error {
 
 /** Starts the tensor code. It exits when its input closes, so it cannot outlive this process. */
 export function startPython(python: string, args: string[], onLine: (line: Line) => void): PythonProcess {
-  const child = spawn(python, args, { env: { ...process.env, PYTHONPATH: pythonFolder(), PYTHONSAFEPATH: "1" } });
+  const child = spawn(python, args, { env: pythonVariables() });
   let failure: Error | undefined;
   let log = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {

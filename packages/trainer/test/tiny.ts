@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll } from "vitest";
-import { ensurePython, findPython, pythonFolder } from "../src/environment.ts";
+import { ensurePython, findPython, pythonFolder, pythonVariables } from "../src/environment.ts";
 
 // Models this small are slowed by threads, the more so beside other tests.
 process.env.OMP_NUM_THREADS = "1";
@@ -12,7 +12,7 @@ process.env.OMP_NUM_THREADS = "1";
 export const noPython = !process.env.CI && !(await findPython().catch(() => null));
 
 export async function python(args: string[], extras: string[] = []) {
-  const env = { ...process.env, PYTHONPATH: pythonFolder() };
+  const env = pythonVariables();
   return (await promisify(execFile)(await ensurePython({ extras }), args, { cwd: pythonFolder(), env })).stdout;
 }
 

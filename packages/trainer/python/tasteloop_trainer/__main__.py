@@ -1,6 +1,7 @@
 """python -m tasteloop_trainer serve MODEL | session MODEL | train JOB"""
 
 import argparse
+import gc
 import os
 import queue
 import sys
@@ -45,6 +46,8 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    # The imports make a million objects that never die, and the default setting would scan them again and again.
+    gc.set_threshold(100_000)
     send = open_output()
     try:
         run(arguments.command, arguments.target, send)

@@ -63,7 +63,7 @@ class Network:
         for span in spans:
             if span.memory:
                 span.memory.tokens += span.tokens
-        return hidden.split([len(span.tokens) for span in spans])
+        return tuple(hidden.split([len(span.tokens) for span in spans]))
 
     def logits(self, hidden: Tensor, only: Tensor | None = None) -> Tensor:
         """In float32, for the whole vocabulary or `only` some tokens."""

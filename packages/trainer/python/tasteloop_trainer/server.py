@@ -62,7 +62,7 @@ class Server:
         name: str = adapter["key"] if adapter else ""
         if adapter and name not in self.engines:
             self.load_adapter(name, adapter["folder"])
-        self.engines[name] = self.engines.pop(name, None) or Engine(self.network)
+        self.engines[name] = self.engines.pop(name) if name in self.engines else Engine(self.network)
         idle = [old for old, engine in self.engines.items() if old not in ("", name) and not engine.busy()]
         for old in idle[: max(0, len(self.engines) - 1 - MOST_ADAPTERS)]:
             self.activate(name)

@@ -91,7 +91,8 @@ class Carry:
     """Stands in for Transformers' cache in one linear-attention call. It overwrites nothing, so gradients flow."""
 
     def __init__(self, before: Recurrence | None) -> None:
-        self.window, self.state = before or (None, None)
+        self.window = before[0] if before else None
+        self.state = before[1] if before else None
 
     def get_conv_state(self, *_: Any, **__: Any) -> None:
         # Given a state here, a layer takes its in-place path for single tokens.
