@@ -8,7 +8,12 @@ import { saveTasks, taskColumns } from "./tasks.ts";
 
 const PAGE_STEPS = 100;
 
-function pagesOf({ id, steps }: Trajectory): (typeof stepPages.$inferInsert)[] {
+export interface StoredTrajectory extends Trajectory {
+  attempt?: string;
+  outcomeByUser?: boolean;
+}
+
+export function pagesOf({ id, steps }: Trajectory): (typeof stepPages.$inferInsert)[] {
   return [...batches(steps, PAGE_STEPS)].map((page, index) => ({
     trajectoryId: id,
     firstStep: index * PAGE_STEPS,
@@ -17,7 +22,7 @@ function pagesOf({ id, steps }: Trajectory): (typeof stepPages.$inferInsert)[] {
 }
 
 /** Stores the trajectories not yet seen, with their tasks, all or none. Gives how many were new. */
-export function saveTrajectories(db: Db, given: readonly Trajectory[]): Promise<number> {
+export function saveTrajectories(db: Db, given: readonly StoredTrajectory[]): Promise<number> {
   return db.transaction(async (tx): Promise<number> => {
     await saveTasks(
       tx,
@@ -46,8 +51,8 @@ export function saveTrajectories(db: Db, given: readonly Trajectory[]): Promise<
 }
 
 /** Whole trajectories, in no set order. */
-export async function loadTrajectories(db: Db, ids: readonly string[]): Promise<Trajectory[]> {
-  const loaded: Trajectory[] = [];
+export async function loadTrajectories(db: Db, ids: readonly string[]): Promise<StoredTrajectory[]> {
+  const loaded: StoredTrajectory[] = [];
   for (const batch of batches(ids)) {
     const rows = await db
       .select({ row: trajectories, task: taskColumns })
@@ -66,6 +71,8 @@ export async function loadTrajectories(db: Db, ids: readonly string[]): Promise<
       const origin = {
         stop: row.stop ?? undefined,
         path: row.path ?? undefined,
+        attempt: row.attempt ?? undefined,
+        outcomeByUser: row.outcomeByUser || undefined,
         round: row.round ?? undefined,
         advisedBy: row.advisedBy ?? undefined,
       };

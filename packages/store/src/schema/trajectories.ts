@@ -1,5 +1,5 @@
 import type { Outcome, Step } from "@tasteloop/core";
-import { index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { boolean, index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { document, moment, prose } from "./columns.ts";
 import { tasks } from "./tasks.ts";
 
@@ -18,6 +18,10 @@ export const trajectories = pgTable(
     stepCount: integer("step_count").notNull(),
     stop: text("stop"),
     path: prose("path"),
+    /** What the harness of an imported run calls the attempt. */
+    attempt: prose("attempt"),
+    /** Whether the user set the outcome, which the log's own then never replaces. */
+    outcomeByUser: boolean("outcome_by_user").notNull().default(false),
     round: integer("round"),
     advisedBy: text("advised_by"),
     createdAt: moment("created_at").notNull().defaultNow(),

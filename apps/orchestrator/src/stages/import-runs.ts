@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Task } from "@tasteloop/core";
+import { type Imported, isRewording, laterOutcome, relate, sizeOf } from "@tasteloop/formats";
+import type { Db } from "@tasteloop/store";
+import { tasksNamed, updateTrajectories } from "@tasteloop/store/imports";
+import { loadTrajectories, type StoredTrajectory, saveTrajectories } from "@tasteloop/store/trajectories";
+
+const BATCH = { runs: 400, characters: 4_000_000 };
+
+interface Slot {
+  trajectory: StoredTrajectory;
+  state: "new" | "stored" | "changed";
+  grown: boolean;
+}
+
+/** Stores imported runs in batches, one batch while the next is being read. */
+export class RunWriter {
+  readonly counts = { added: 0, grown: 0, outcomes: 0 };
+  readonly notes = new Set<string>();
+  private batch: Imported[] = [];
+  private characters = 0;
+  private writing: Promise<void> = Promise.resolve();
+  private readonly wordings = new Map<string, Task[]>();
+
+  constructor(private readonly db: Db) {}
+
+  async add(run: Imported): Promise<void> {
+    const { outcome } = run;
+    if (outcome.status === "unscored" && outcome.reason.includes("--metric")) this.notes.add(outcome.reason);
+    this.batch.push(run);
+    this.characters += sizeOf(run.steps) + run.task.instruction.length;
+    if (this.batch.length >= BATCH.runs || this.characters >= BATCH.characters) await this.startWriting();
+  }
+
+  async finish(): Promise<void> {
+    await this.startWriting();
+    await this.writing;
+  }
+
+  private async startWriting(): Promise<void> {
+    await this.writing;
+    this.writing = this.write(this.batch.splice(0));
+    // A failure is thrown by the next wait.
+    this.writing.catch(() => {});
+    this.characters = 0;
+  }
+
+  private async write(runs: Imported[]): Promise<void> {
+    const slots = new Map<string, Slot | undefined>();
+    const load = async (ids: string[]): Promise<void> => {
+      for (const id of ids) slots.set(id, undefined);
+      for (const trajectory of await loadTrajectories(this.db, ids)) {
+        slots.set(trajectory.id, { trajectory, state: "stored", grown: false });
+      }
+    };
+    await load(runs.map(({ id }) => id));
+    for (const read of runs) {
+      const run = { ...read, task: await this.taskFor(read) };
+      for (;;) {
+        if (!slots.has(run.id)) await load([run.id]);
+        const slot = slots.get(run.id);
+        const relation = slot && relate(slot.trajectory, run);
+        if (relation?.kind === "other") {
+          run.id = relation.id;
+          continue;
+        }
+        if (!slot) slots.set(run.id, { trajectory: run, state: "new", grown: false });
+        else if (relation?.kind !== "earlier") this.merge(slot, run, relation?.kind === "grown");
+        break;
+      }
+    }
+    const having = (state: Slot["state"]): Slot[] =>
+      [...slots.values()].filter((slot): slot is Slot => slot?.state === state);
+    const [added, changed] = [having("new").map(({ trajectory }) => trajectory), having("changed")];
+    if (added.length > 0) this.counts.added += await saveTrajectories(this.db, added);
+    if (changed.length > 0) await updateTrajectories(this.db, changed);
+  }
+
+  private merge(slot: Slot, run: Imported, grown: boolean): void {
+    const stored = slot.trajectory;
+    const outcome = stored.outcomeByUser ? stored.outcome : laterOutcome(stored.outcome, run.outcome);
+    const rescored = !isDeepStrictEqual(outcome, stored.outcome);
+    // A trial's name comes with its result. A copy of the log alone must not take it away again.
+    const richer = grown || rescored || (run.attempt && !stored.attempt);
+    if (!richer && run.path === stored.path) return;
+    const bare = stored.attempt && !run.attempt;
+    const news = richer && !bare ? run : { path: run.path, steps: run.steps };
+    slot.trajectory = { ...stored, ...news, outcome };
+    slot.grown ||= grown;
+    if (slot.state === "new") return;
+    slot.state = "changed";
+    this.counts.grown += Number(grown);
+    this.counts.outcomes += Number(rescored);
+  }
+
+  /** MLGym reworded tasks between its published runs. Pairs are mined within a task, so those stay one task. */
+  private async taskFor({ task, source }: Imported): Promise<Task> {
+    if (source !== "mlgym") return task;
+    const known = this.wordings.get(task.name) ?? (await tasksNamed(this.db, task.name, source));
+    const same = known.find(({ id, instruction }) => id === task.id || isRewording(instruction, task.instruction));
+    this.wordings.set(task.name, same ? known : [...known, task]);
+    return same ?? task;
+  }
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+
+export type Fields = Record<string, unknown>;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A value deep in a record, or undefined. For details that a run can do without. */
+export function dig(value: unknown, ...keys: (string | number)[]): unknown {
+  let found = value;
+  for (const key of keys) {
+    if (typeof found !== "object" || found === null || !Object.hasOwn(found, key)) return undefined;
+    found = (found as Fields)[key];
+  }
+  return found;
+}
+
+export function textAt(value: unknown, ...keys: (string | number)[]): string | undefined {
+  const found = dig(value, ...keys);
+  return typeof found === "string" && found !== "" ? found : undefined;
+}
+
+export function numberAt(value: unknown, ...keys: (string | number)[]): number | undefined {
+  const found = dig(value, ...keys);
+  return typeof found === "number" || typeof found === "bigint" ? Number(found) : undefined;
+}
+
+/** An id, which some tools write as a number. */
+export function labelAt(value: unknown, ...keys: (string | number)[]): string | undefined {
+  return textAt(value, ...keys) ?? numberAt(value, ...keys)?.toString();
+}
+
+export function listAt(value: unknown, ...keys: (string | number)[]): unknown[] {
+  const found = dig(value, ...keys);
+  return Array.isArray(found) ? found : [];
+}
+
+/** Many logs keep JSON inside a string. Any other value comes back as it is. */
+export function unwrapJson(value: unknown): unknown {
+  if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return value;
+  }
+}
+
+/** Passed on unchecked, to be read with `dig`. */
+export const loose = z.unknown().optional();
+
+/** A message's content: text, or a list of parts. */
+export const Content = z.union([z.string(), z.array(z.unknown())], "must be text or a list of parts").nullish();

@@ -1,0 +1,122 @@
+import { messageOf } from "@tasteloop/core";
+import { parseJson } from "./json.ts";
+import { MAX_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE } from "./limits.ts";
+
+/** One value of a file, or why it could not be read. `place` is such as `line 3`. */
+export type FileRecord = { place: string; value: unknown } | { place: string; problem: string };
+
+/** `lines` is JSONL, `list` one JSON list whose items are the records, `values` indented JSON objects. */
+export type Layout = "lines" | "list" | "values";
+
+const [QUOTE, BACKSLASH, NEWLINE, COMMA, SPACE] = [0x22, 0x5c, 0x0a, 0x2c, 0x20];
+const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+
+export function layoutOf(head: string): Layout {
+  if (/^\s*\[\s*(?:[{[\]]|$)/.test(head)) return "list";
+  return /^\s*\{(?:[^\n]*\n\s*["}]|[^\n]*\[\r?\n)/.test(head) && !/^\s*\{.*\}\s*\n/.test(head) ? "values" : "lines";
+}
+
+/** Cuts a stream of bytes into records, holding one at a time, and checks the limits before any is parsed. */
+export class RecordCutter {
+  private pieces: Buffer[] = [];
+  private size = 0;
+  private depth = 0;
+  private deepest = 0;
+  private inString = false;
+  /** 1 when a chunk ended on a backslash. */
+  private skip = 0;
+  private line = 1;
+  private startLine = 1;
+  private started = false;
+  private count = 0;
+  private inList = false;
+
+  constructor(private readonly layout: Layout) {}
+
+  *push(chunk: Buffer): Generator<FileRecord> {
+    let index = this.skip;
+    let from = 0;
+    while (index < chunk.length) {
+      if (!this.started) {
+        from = index = this.findStart(chunk, index);
+        if (!this.started) break;
+      }
+      const end = this.findEnd(chunk, index);
+      if (end < 0) {
+        this.keep(chunk.subarray(from));
+        return;
+      }
+      this.keep(chunk.subarray(from, end));
+      index = end;
+      yield this.take();
+    }
+    this.skip = 0;
+  }
+
+  *end(): Generator<FileRecord> {
+    if (this.started) yield this.take();
+    else if (this.inList) yield { place: `line ${this.line}`, problem: "the list is cut short" };
+  }
+
+  private findStart(chunk: Buffer, from: number): number {
+    for (let index = from; index < chunk.length; index++) {
+      const byte = chunk[index] ?? 0;
+      if (byte === NEWLINE) this.line++;
+      if (byte <= SPACE) continue;
+      if (this.layout === "list" && byte === (this.inList ? CLOSE_LIST : OPEN_LIST)) this.inList = !this.inList;
+      else if (!this.inList || byte !== COMMA) {
+        this.started = true;
+        this.startLine = this.line;
+        return index;
+      }
+    }
+    return chunk.length;
+  }
+
+  /** Just past the record's end, or -1 when it goes on in the next chunk. This loop sees every byte of a pool. */
+  private findEnd(chunk: Buffer, from: number): number {
+    const byLine = this.layout === "lines";
+    const { length } = chunk;
+    let { inString, depth, deepest } = this;
+    let index = from;
+    let end = -1;
+    while (end < 0 && index < length) {
+      const byte = chunk[index++] as number;
+      if (inString) {
+        if (byte === BACKSLASH) index += chunk[index] === NEWLINE ? 0 : 1;
+        else if (byte === QUOTE) inString = false;
+        else if (byte === NEWLINE) end = index - 1;
+      } else if (byte === QUOTE) inString = true;
+      else if (byte === OPEN_OBJECT || byte === OPEN_LIST) deepest = Math.max(deepest, ++depth);
+      else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) end = --depth <= 0 && !byLine ? index : -1;
+      else if (byte === NEWLINE && byLine) end = index - 1;
+      else if (byte === NEWLINE) this.line++;
+    }
+    this.inString = inString;
+    this.depth = depth;
+    this.deepest = deepest;
+    this.skip = Math.max(0, index - length);
+    return end;
+  }
+
+  private keep(piece: Buffer): void {
+    this.size += piece.length;
+    if (this.size > MAX_RECORD_BYTES || this.deepest > MAX_DEPTH) this.pieces = [];
+    else this.pieces.push(piece);
+  }
+
+  private take(): FileRecord {
+    const { pieces, size, deepest } = this;
+    const place = this.layout === "list" ? `item ${++this.count}` : `line ${this.startLine}`;
+    this.pieces = [];
+    this.size = this.depth = this.deepest = 0;
+    this.started = this.inString = false;
+    if (size > MAX_RECORD_BYTES) return { place, problem: TOO_LARGE };
+    if (deepest > MAX_DEPTH) return { place, problem: TOO_DEEP };
+    try {
+      return { place, value: parseJson(String(pieces.length === 1 ? pieces[0] : Buffer.concat(pieces))) };
+    } catch (error) {
+      return { place, problem: messageOf(error) };
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { messageOf, UserError } from "@tasteloop/core";
+import { MAX_RECORD_BYTES, TOO_LARGE } from "./limits.ts";
+
+const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*("|$)|NaN|-?Infinity/gs;
+
+/** Parses JSON as Python writes it, with NaN and Infinity read as null. The error quotes none of the text. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (/^(?:Unexpected token '[NI]'|No number after minus)/.test(messageOf(error))) {
+      const finite = text.replace(STRING_OR_NON_FINITE, (match) => (match.startsWith('"') ? match : "null"));
+      if (finite !== text) return parseJson(finite);
+    }
+    throw new UserError(`not valid JSON (${messageOf(error).replace(/, (?:\.\.\.)?".*| in JSON/s, "")})`);
+  }
+}
+
+export function readText(path: string): string {
+  if (statSync(path).size > MAX_RECORD_BYTES) throw new UserError(TOO_LARGE);
+  return new TextDecoder().decode(readFileSync(path));
+}
+
+/** The JSON in a file, or the number in a `.txt` file. Undefined when it is absent or empty. */
+export function readNeighbour(path: string): unknown {
+  const text = existsSync(path) ? readText(path).trim() : "";
+  if (text === "") return undefined;
+  return path.endsWith(".txt") ? Number(text) : parseJson(text);
+}

@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Outcome } from "@tasteloop/core";
+import { dig, isFields, textAt } from "../fields.ts";
+import type { Run, Source } from "../format.ts";
+import { chooseScore, reward, score, verdict } from "./scores.ts";
+
+const TRIAL_FILES = ["result.json", "config.json", "verifier"];
+
+/** A folder in which Harbor keeps one attempt. */
+export function isTrial(folder: string): boolean {
+  return existsSync(join(folder, "agent")) && TRIAL_FILES.some((name) => existsSync(join(folder, name)));
+}
+
+function trialAround(path: string): string | undefined {
+  for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+    if (basename(folder) === "agent" && isTrial(dirname(folder))) return dirname(folder);
+  }
+  return undefined;
+}
+
+function trialOutcome(trial: string, result: unknown, { metric, neighbour }: Source): Outcome {
+  // A trial's own result is final: a reward file beside a null one may be the agent's, or from a verifier that died.
+  const rewards =
+    dig(result, "verifier_result") !== undefined
+      ? dig(result, "verifier_result", "rewards")
+      : (neighbour(join(trial, "verifier", "reward.json")) ?? neighbour(join(trial, "verifier", "reward.txt")));
+  if (typeof rewards === "number") return reward(rewards);
+  if (isFields(rewards)) {
+    const read = (name: string, value: unknown): Outcome =>
+      name === "reward" ? reward(value) : score(name, value, null);
+    return chooseScore(rewards, [metric, "reward"], read);
+  }
+  const failure = textAt(result, "exception_info", "exception_type");
+  return { status: "unscored", reason: `The verifier left no reward${failure ? ` (${failure})` : ""}.` };
+}
+
+function fromTrial(trial: string, source: Source): Partial<Run> {
+  const { neighbour } = source;
+  const result = neighbour(join(trial, "result.json"));
+  const config = dig(result, "config") ?? neighbour(join(trial, "config.json"));
+  const taskPath = textAt(config, "task", "path");
+  const known = {
+    name: textAt(result, "task_name") ?? textAt(config, "task", "name") ?? (taskPath && basename(taskPath)),
+    attempt: textAt(result, "trial_name") ?? textAt(config, "trial_name") ?? (result ? basename(trial) : undefined),
+    model: textAt(config, "agent", "model_name") ?? textAt(result, "agent_info", "model_info", "name"),
+    stop: textAt(result, "exception_info", "exception_type"),
+    outcome: trialOutcome(trial, result, source),
+  };
+  return Object.fromEntries(Object.entries(known).filter(([, value]) => value));
+}
+
+/** SWE-bench's report on one instance. Only the run's own folders are searched: one further up may be another run's. */
+function fromReport({ path, neighbour }: Source, name: string): Outcome | undefined {
+  if (name !== basename(name) || name.startsWith(".")) return undefined;
+  const own = dirname(path);
+  const runs = basename(own) === name ? dirname(own) : own;
+  const top = basename(runs) === "trajs" ? dirname(runs) : runs;
+  for (const folder of [join(runs, name), join(top, "logs", name), join(top, "eval_outputs", name)]) {
+    const report = neighbour(join(folder, "report.json"));
+    const outcome = verdict(dig(report, name, "resolved") ?? dig(report, "resolved"));
+    if (outcome) return outcome;
+  }
+  return undefined;
+}
+
+/** What the files around a log add to its run: the outcome and, from Harbor, the names of the task and the trial. */
+export function fromNeighbours(run: Run, source: Source): Partial<Run> {
+  if (run.subagent) return {};
+  const trial = trialAround(source.path);
+  if (trial) return fromTrial(trial, source);
+  const outcome = run.name && !run.outcome ? fromReport(source, run.name) : undefined;
+  return outcome ? { outcome } : {};
+}

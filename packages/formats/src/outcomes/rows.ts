@@ -1,0 +1,125 @@
+import { basename, dirname } from "node:path";
+import { Direction, type Outcome, UserError } from "@tasteloop/core";
+import { dig, type Fields, isFields, labelAt, listAt } from "../fields.ts";
+import { reward, score, verdict } from "./scores.ts";
+
+/** Says which run an outcome belongs to. A run must fit every part that is given. */
+export type Selector = Partial<Record<"id" | "task" | "attempt" | "model" | "path", string>>;
+
+export interface OutcomeRow {
+  selector: Selector;
+  outcome: Outcome;
+}
+
+const COLUMNS = {
+  task: ["task", "task_name", "task_id", "instance_id", "instance"],
+  attempt: ["attempt", "trial", "trial_name", "epoch", "session", "session_id"],
+  model: ["model", "model_name"],
+  path: ["path", "file"],
+  passed: ["passed", "pass", "resolved", "success", "outcome", "result", "status"],
+};
+const TRAJECTORY_ID = /^[0-9a-f]{24}$/;
+const YES = /^(?:true|t|yes|y|1(?:[.,]0+)?|pass(?:ed)?|resolved|success)$/i;
+const NO = /^(?:false|f|no|n|0(?:[.,]0+)?|fail(?:ed|ure)?|unresolved)$/i;
+const BLANK = /^(?:|null|none|nan|#?n\/?a|-|unscored)$/i;
+
+export function columnName(heading: string): string {
+  return heading
+    .normalize("NFKC")
+    .replace(/\p{Cf}/gu, "")
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, "_");
+}
+
+/** Whether these columns say both which run and how it went. */
+export function areOutcomeColumns(names: string[]): boolean {
+  const has = (wanted: string[]): boolean => wanted.some((name) => names.includes(name));
+  return (
+    has(["id", ...COLUMNS.task, ...COLUMNS.attempt, ...COLUMNS.path]) && has(["score", "reward", ...COLUMNS.passed])
+  );
+}
+
+function cell(row: Fields, ...names: string[]): string | undefined {
+  return names
+    .map((name) =>
+      typeof row[name] === "boolean"
+        ? String(row[name])
+        : labelAt(row, name)
+            ?.replace(/\p{Cf}/gu, "")
+            .trim(),
+    )
+    .find((text) => text !== undefined && !BLANK.test(text));
+}
+
+function numberIn(text: string): number {
+  const plain = text.replace("\u2212", "-");
+  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(plain)) {
+    throw new UserError(`"${text}" could be a decimal or thousands: write it with a point, or with no comma`);
+  }
+  const value = Number(plain.replace(/^([-+]?\d+),(\d+)$/, "$1.$2"));
+  if (!Number.isFinite(value)) throw new UserError(`"${text}" is not a plain number, such as 0.75`);
+  return value;
+}
+
+function outcomeIn(row: Fields): Outcome | undefined {
+  const [passed, earned, scored] = [cell(row, ...COLUMNS.passed), cell(row, "reward"), cell(row, "score")];
+  if (passed && (YES.test(passed) || NO.test(passed))) return verdict(YES.test(passed));
+  if (earned) return reward(numberIn(earned));
+  if (scored) {
+    const stated = cell(row, "direction");
+    const direction = Direction.optional().safeParse(stated?.toLowerCase());
+    if (!direction.success) throw new UserError(`the direction "${stated}" is neither higher nor lower`);
+    return score(cell(row, "metric") ?? "score", numberIn(scored), direction.data ?? null);
+  }
+  if (passed) throw new UserError(`"${passed}" is neither a pass nor a failure: write true or false`);
+  return undefined;
+}
+
+function selectorIn(row: Fields): Selector {
+  const [attempt, model, path] = [COLUMNS.attempt, COLUMNS.model, COLUMNS.path].map((names) => cell(row, ...names));
+  const id = cell(row, "id");
+  if (id && TRAJECTORY_ID.test(id)) return { id };
+  const task = cell(row, ...COLUMNS.task) ?? (attempt || path ? undefined : id);
+  if (!task && !attempt && !path) throw new UserError("names no run: fill in task, attempt, path or id");
+  return { task, attempt, model, path: path?.replaceAll("\\", "/").replace(/^\.\//, "") };
+}
+
+/** SWE-bench's summary, its reports keyed by instance, or its flat report in a folder named for the instance. */
+function fromReport(record: Fields, path: string): OutcomeRow[] {
+  const listed = (key: string, passed: boolean): [unknown, unknown][] => listAt(record, key).map((id) => [id, passed]);
+  const pairs: [unknown, unknown][] = [
+    ...listed("resolved_ids", true),
+    ...listed("unresolved_ids", false),
+    ...listed("empty_patch_ids", false),
+    ...Object.entries(record).map(([task, report]): [unknown, unknown] => [task, dig(report, "resolved")]),
+    [basename(dirname(path)), basename(path) === "report.json" && !record.instance_id ? record.resolved : undefined],
+  ];
+  return pairs.flatMap(([task, resolved]) => {
+    const outcome = verdict(resolved);
+    return outcome ? [{ selector: { task: String(task) }, outcome }] : [];
+  });
+}
+
+function withColumnNames(record: Fields): Fields {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [columnName(key), value]));
+}
+
+export function holdsOutcomes(record: unknown): boolean {
+  if (!isFields(record)) return false;
+  const report = "patch_exists" in record || fromReport(record, "").length > 0;
+  return report || areOutcomeColumns(Object.keys(withColumnNames(record)));
+}
+
+/** The outcomes in one record of a report or of the user's table. A row whose outcome is blank has none. */
+export function outcomeRows(record: unknown, path: string): OutcomeRow[] {
+  if (!isFields(record)) throw new UserError("not an object");
+  const row = withColumnNames(record);
+  if (!areOutcomeColumns(Object.keys(row))) {
+    const reported = fromReport(record, path);
+    if (reported.length > 0 || "resolved_ids" in record) return reported;
+    throw new UserError("needs a field that names the run (task, attempt, path or id), and passed, reward or score");
+  }
+  const outcome = outcomeIn(row);
+  return outcome ? [{ selector: selectorIn(row), outcome }] : [];
+}

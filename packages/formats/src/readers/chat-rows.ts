@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { dig, labelAt, numberAt, unwrapJson } from "../fields.ts";
+import type { RecordFormat, Run } from "../format.ts";
+import { reward, score, verdict } from "../outcomes/scores.ts";
+import { Message, readChat } from "../steps/chat.ts";
+
+const Row = z.object({ messages: z.array(Message) });
+
+const VERDICTS = ["resolved", "target", "verified", "passed", "success"];
+/** `owner__repo-123_4` is attempt 4 at `owner__repo-123`. */
+const NUMBERED_ATTEMPT = /^([^_].*__.+-\d+)_(\d+)$/;
+
+function firstLabel(record: unknown, keys: string[]): string | undefined {
+  return keys.map((key) => labelAt(record, key)).find(Boolean);
+}
+
+function outcomeOf(record: unknown): Run["outcome"] {
+  const stated = VERDICTS.map((key) => verdict(dig(record, key))).find(Boolean);
+  const earned = numberAt(record, "resolved") ?? numberAt(record, "reward");
+  const scored = numberAt(record, "score");
+  if (stated || earned !== undefined) return stated ?? reward(earned);
+  return scored === undefined ? undefined : score("score", scored, null);
+}
+
+function read(record: unknown): Run[] {
+  const { messages } = Row.parse({ messages: unwrapJson(dig(record, "messages") ?? dig(record, "trajectory")) });
+  const { opening, steps } = readChat(messages);
+  const id = firstLabel(record, ["instance_id", "task_id", "task_name"]);
+  const [, name = id, attempt] = (id && id.length < 300 && NUMBERED_ATTEMPT.exec(id)) || [];
+  return [
+    {
+      name,
+      instruction: opening[0] ?? "",
+      steps,
+      mark: steps,
+      attempt: attempt ?? firstLabel(record, ["traj_id", "trajectory_id", "attempt", "trial", "run_id", "id"]),
+      model: firstLabel(record, ["model", "model_name"]),
+      stop: labelAt(record, "exit_status"),
+      outcome: outcomeOf(record),
+    },
+  ];
+}
+
+export const chatRows: RecordFormat = {
+  name: "chat",
+  recognises: (record): boolean => "messages" in record || dig(record.trajectory, 0, "role") !== undefined,
+  read,
+};

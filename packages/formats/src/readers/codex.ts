@@ -1,0 +1,53 @@
+import { dig, isFields, listAt, textAt } from "../fields.ts";
+import type { LogFormat, LogReader, Run } from "../format.ts";
+import { addResponseItem, textOf } from "../steps/content.ts";
+import { Transcript } from "../steps/transcript.ts";
+
+/** Context that Codex sends in the user's name. */
+const INJECTED = /^\s*(?:<[a-z_]+>|# AGENTS\.md instructions)/;
+
+function open(): LogReader {
+  const transcript = new Transcript();
+  const about: Partial<Run> = {};
+  let [heard, said] = ["", ""];
+  // Most messages are logged twice, as an event and as an item, in either order. Some logs have only one of the two.
+  const hear = (text: string): void => {
+    if (text.trim() && text.trim() !== heard) transcript.hear(text);
+    heard = text.trim() || heard;
+    said = "";
+    transcript.endTurn();
+  };
+  const say = (text: string): void => {
+    if (text.trim() !== said) transcript.say(text);
+    [heard, said] = ["", text.trim()];
+  };
+  return {
+    add(record: unknown): void {
+      const [type, payload] = [dig(record, "type"), dig(record, "payload")];
+      const kind = dig(payload, "type");
+      if (type === "session_meta") {
+        about.attempt ??= textAt(payload, "id");
+        about.settings ??= textAt(payload, "cli_version");
+        about.subagent ??= dig(payload, "source", "subagent") !== undefined;
+      } else if (type === "turn_context") about.model ??= textAt(payload, "model");
+      else if (type === "event_msg") {
+        if (kind === "user_message") hear(textAt(payload, "message") ?? "");
+        if (kind === "agent_message") say(textAt(payload, "message") ?? "");
+      } else if (type === "response_item" && kind !== "message") addResponseItem(transcript, payload);
+      else if (type === "response_item") {
+        const [role, content] = [dig(payload, "role"), dig(payload, "content")];
+        if (role === "assistant") say(textOf(content));
+        const typed = listAt(content).filter((part) => !INJECTED.test(textAt(part, "text") ?? "<image>"));
+        if (role === "user" && typed.length > 0) hear(textOf(typed));
+      }
+    },
+    finish: (): Run[] => [{ ...about, instruction: transcript.opening.at(-1) ?? "", steps: transcript.steps }],
+  };
+}
+
+export const codex: LogFormat = {
+  name: "codex",
+  recognises: (record): boolean =>
+    isFields(record.payload) && /^(?:session_meta|turn_context|response_item|event_msg)$/.test(String(record.type)),
+  open,
+};

@@ -1,0 +1,116 @@
+import type { Action } from "@tasteloop/core";
+import { z } from "zod";
+import { dig, labelAt, loose, numberAt, textAt } from "../fields.ts";
+import type { LogFormat, LogReader, RecordFormat, Run } from "../format.ts";
+import { verdict } from "../outcomes/scores.ts";
+import { commandAction, toolAction } from "../steps/actions.ts";
+import { Transcript } from "../steps/transcript.ts";
+
+const Row = z.object({ history: z.array(z.unknown()), instruction: loose });
+
+const BOOKKEEPING = new Set(["system", "recall", "agent_state_changed", "change_agent_state", "null", "condensation"]);
+
+function actionOf(kind: string, args: unknown, event: unknown): Action {
+  if (kind === "run") return commandAction(textAt(args, "command") ?? "");
+  if (kind === "run_ipython") return toolAction("ipython", textAt(args, "code"));
+  if (kind === "read")
+    return toolAction("read", { path: dig(args, "path"), lines: dig(args, "view_range") ?? undefined });
+  if (kind === "edit" || kind === "write") {
+    const code = textAt(args, "translated_ipython_code");
+    return toolAction("edit", code ? { path: dig(args, "path"), content: code } : args);
+  }
+  const name = textAt(event, "tool_call_metadata", "function_name") ?? kind;
+  return toolAction(name, Object.assign({}, args, { thought: undefined }));
+}
+
+/** Reads events one by one. The resolver's have their arguments inline, and no ids or sources. */
+class Events {
+  private readonly transcript = new Transcript();
+  private reply: string | undefined;
+  private mark: unknown;
+  private model: string | undefined;
+
+  add(event: unknown): void {
+    const [action, observation] = [textAt(event, "action"), textAt(event, "observation")];
+    if (BOOKKEEPING.has(action ?? observation ?? "null")) return;
+    this.mark ??= dig(event, "timestamp");
+    if (action) this.addAction(action, event);
+    else if (observation !== "think") {
+      const exitCode =
+        numberAt(event, "extras", "metadata", "exit_code") ??
+        numberAt(event, "extras", "exit_code") ??
+        numberAt(event, "exit_code");
+      this.transcript.result(numberAt(event, "cause"), textAt(event, "content") ?? "", exitCode);
+    }
+  }
+
+  run(): Run {
+    const { opening, steps } = this.transcript;
+    return { instruction: opening[0] ?? "", steps, mark: this.mark, model: this.model };
+  }
+
+  private addAction(kind: string, event: unknown): void {
+    const { transcript } = this;
+    const args = dig(event, "args") ?? event;
+    const words = textAt(args, "content") ?? "";
+    if (kind === "message" && this.isFromUser(event)) {
+      transcript.hear(words);
+      return;
+    }
+    const response = dig(event, "tool_call_metadata", "model_response");
+    const reply = textAt(response, "id");
+    if (!reply || reply !== this.reply) transcript.endTurn();
+    this.reply = reply;
+    this.model ??= textAt(response, "model");
+    transcript.say(kind === "message" ? words : (textAt(args, "thought") ?? ""));
+    if (kind === "finish") transcript.say(textAt(args, "final_thought") ?? "");
+    else if (kind !== "message" && kind !== "think")
+      transcript.call(actionOf(kind, args, event), numberAt(event, "id"));
+  }
+
+  /** Without a source, a message is the user's when it opens the run or answers a message of the agent's. */
+  private isFromUser(event: unknown): boolean {
+    const source = textAt(event, "source");
+    if (source) return source !== "agent";
+    const last = this.transcript.steps.at(-1);
+    return last ? last.actions.length === 0 && !last.user : this.transcript.opening.length === 0;
+  }
+}
+
+function read(record: unknown): Run[] {
+  const { history, instruction } = Row.parse(record);
+  const events = new Events();
+  // The oldest rows pair each action with its observation.
+  for (const event of history.flat()) events.add(event);
+  const run = events.run();
+  const issue = ["owner", "repo", "number"].map((key) => labelAt(record, "issue", key));
+  const resolved = dig(record, "report", "resolved") ?? dig(record, "test_result", "report", "resolved");
+  return [
+    {
+      ...run,
+      name: labelAt(record, "instance_id") ?? (issue[0] && `${issue[0]}__${issue[1]}-${issue[2]}`),
+      instruction: textAt(instruction) ?? run.instruction,
+      model: textAt(record, "metadata", "llm_config", "model") ?? run.model,
+      settings: textAt(record, "metadata", "agent_class"),
+      stop: textAt(record, "error"),
+      outcome: verdict(resolved ?? dig(record, "success")),
+    },
+  ];
+}
+
+export const openHands: RecordFormat = {
+  name: "openhands",
+  recognises: (record): boolean => "history" in record && ("instruction" in record || "test_result" in record),
+  read,
+};
+
+export const openHandsEvents: LogFormat = {
+  name: "openhands",
+  recognises: (record): boolean =>
+    (typeof record.action === "string" && "args" in record) ||
+    (typeof record.observation === "string" && "extras" in record),
+  open(): LogReader {
+    const events = new Events();
+    return { add: (record): void => events.add(record), finish: (): Run[] => [events.run()] };
+  },
+};

@@ -1,0 +1,54 @@
+import { basename } from "node:path";
+import { z } from "zod";
+import { dig, loose, textAt, unwrapJson } from "../fields.ts";
+import type { RecordFormat, Run, Source } from "../format.ts";
+import { asEditorAction, commandAction } from "../steps/actions.ts";
+import { textOf } from "../steps/content.ts";
+import { Transcript } from "../steps/transcript.ts";
+
+const text = z.string().nullish();
+
+const Traj = z.object({
+  trajectory: z.array(
+    z.object({ thought: text, action: text, observation: text, state: loose, execution_time: loose }),
+  ),
+  history: z.array(z.unknown()),
+  info: loose,
+  replay_config: loose,
+});
+
+/** What the harness writes in place of an action when it ends a run. */
+const HARNESS_EXIT = /^exit_[a-z_]+$/;
+
+export function readTraj(record: unknown, { path }: Source): Run {
+  const { trajectory, history, info, replay_config } = Traj.parse(record);
+  const transcript = new Transcript();
+  for (const { thought, action, observation, state } of trajectory) {
+    transcript.endTurn();
+    transcript.say(thought ?? "");
+    const ran = action?.trim() && !HARNESS_EXIT.test(action);
+    if (ran) transcript.call(commandAction(action ?? ""));
+    transcript.result(null, observation ?? "");
+    const step = transcript.steps.at(-1);
+    const openFile = textAt(unwrapJson(state), "open_file");
+    if (step) step.actions = step.actions.map((one) => asEditorAction(one, openFile));
+  }
+  const prompt = history.find((message) => dig(message, "role") === "user" && !dig(message, "is_demo"));
+  const model = dig(unwrapJson(replay_config), "agent", "model");
+  return {
+    name: basename(path).replace(/(?:\.traj)?(?:\.json)?(?:\.gz)?$/, ""),
+    instruction: textOf(dig(prompt, "content")),
+    steps: transcript.steps,
+    // Timed to the nanosecond, so it tells apart even two runs whose steps are the same.
+    mark: trajectory[0]?.execution_time,
+    model: textAt(model, "name"),
+    settings: model ? `temperature ${dig(model, "temperature")}` : null,
+    stop: textAt(info, "exit_status"),
+  };
+}
+
+export const sweAgent: RecordFormat = {
+  name: "swe-agent",
+  recognises: (record): boolean => "trajectory" in record && "history" in record,
+  read: (record, source): Run[] => [readTraj(record, source)],
+};

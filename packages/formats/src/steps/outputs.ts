@@ -1,0 +1,61 @@
+import { numberAt, textAt, unwrapJson } from "../fields.ts";
+import { between } from "./task-text.ts";
+
+export interface Output {
+  text: string;
+  exitCode?: number | undefined;
+}
+
+function elided(head: string, tail: string, count: string | number | undefined): string {
+  return `${head}\n... [${count ?? "some"} characters left out] ...\n${tail}`;
+}
+
+/** mini-swe-agent's tags. */
+function fromTags(text: string): Output | undefined {
+  const head = /^(?:<exception>([^<]*)<\/exception>\s*)?<returncode>(-?\d+)<\/returncode>\s*/.exec(text);
+  if (!head) return undefined;
+  const body = text.slice(head[0].length);
+  const part = (tag: string): string | undefined => between(body, `<${tag}>\n`, `</${tag}>`);
+  const shown = body.startsWith("<warning>")
+    ? elided(part("output_head") ?? "", part("output_tail") ?? "", part("elided_chars")?.split(" ")[0])
+    : (part("output") ?? body);
+  return { text: head[1] ? `${shown}\n${head[1]}` : shown, exitCode: Number(head[2]) };
+}
+
+/** mini-swe-agent's and Codex's JSON. */
+function fromJson(text: string): Output | undefined {
+  if (!/^\{\s*"(?:returncode|output)":/.test(text)) return undefined;
+  const value = unwrapJson(text);
+  const exitCode = numberAt(value, "returncode") ?? numberAt(value, "metadata", "exit_code");
+  if (exitCode === undefined) return undefined;
+  const [head, tail] = [textAt(value, "output_head"), textAt(value, "output_tail")];
+  const shown = head && tail ? elided(head, tail, numberAt(value, "elided_chars")) : textAt(value, "output");
+  return { text: [shown, textAt(value, "exception_info")].filter(Boolean).join("\n"), exitCode };
+}
+
+/** Codex's header lines. A process that is still running keeps the line that says so. */
+function fromHeader(text: string): Output | undefined {
+  const header = /^(?:Chunk ID|Exit code|Wall time): .*\n(?:.*\n){0,5}?Output:\n?/.exec(text)?.[0];
+  if (!header) return undefined;
+  const code = /(?:Exit code:|exited with code) (-?\d+)/.exec(header)?.[1];
+  const running = /Process running.*\n/.exec(header)?.[0] ?? "";
+  return { text: running + text.slice(header.length), exitCode: code ? Number(code) : undefined };
+}
+
+const OPENING = /^(?:OBSERVATION:\n|EXECUTION RESULT of \[\w+\]:\n|New Terminal Output:\n+)/;
+const CLOSING =
+  /\n(?:\[The command completed with exit code|\[Command finished with exit code|\(Open file: |\[exit_code\] )[^\n]*(?:\n(?:[[(][^\n]*|bash-\$ ?)?)*$/;
+const CLOSING_REACH = 600;
+
+/** Lines that OpenHands, SWE-agent, Terminus and Claude Code put around an output. */
+function fromFrame(text: string): Output {
+  const closing = CLOSING.exec(text.slice(-CLOSING_REACH))?.[0] ?? "";
+  const code = /exit[ _]code\]? (-?\d+)/.exec(closing)?.[1] ?? /^Exit code (\d+)(?:\n|$)/.exec(text)?.[1];
+  const body = text.slice(0, text.length - closing.length).replace(OPENING, "");
+  return { text: body, exitCode: code ? Number(code) : undefined };
+}
+
+/** Takes a harness's wrapping off a tool's output, and the exit code out of the wrapping. */
+export function unwrapOutput(text: string): Output {
+  return fromTags(text) ?? fromJson(text) ?? fromHeader(text) ?? fromFrame(text);
+}
