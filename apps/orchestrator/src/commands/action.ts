@@ -10,6 +10,8 @@ export interface Cli {
   /** Aborted by the first SIGINT or SIGTERM. */
   signal: AbortSignal;
   json: boolean;
+  /** For a command that goes on after it has its result. */
+  print(output: Output): void;
 }
 
 /** What a command prints: `json` with `--json`, else `text`. Null when it has written standard output itself. */

@@ -12,8 +12,7 @@ function stopOnSignal(): AbortSignal {
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"] as const) {
     process.on(name, () => {
-      const status = 128 + constants.signals[name];
-      if (stop.signal.aborted) process.exit(status);
+      if (stop.signal.aborted) process.exit(128 + constants.signals[name]);
       stop.abort(new DOMException("Stopped.", "AbortError"));
     });
   }
@@ -34,14 +33,16 @@ function describe(error: unknown): string {
 export async function runCommand(json: boolean, run: (cli: Cli) => Promise<Output>): Promise<void> {
   const signal = stopOnSignal();
   const { report, clear } = progressPrinter();
+  const print = (output: Output): void => {
+    clear();
+    if (output) console.log(json ? JSON.stringify(output.json) : printable(output.text));
+    if (output?.failed) process.exitCode = 1;
+  };
   try {
     const backend = await connect(process.cwd(), process.env.TASTELOOP_DATABASE_URL);
     try {
       const api = createApi(backend, "admin", signal);
-      const output = await run({ api, backend, signal, json, follow: (stream) => followJob(stream, report) });
-      clear();
-      if (output) console.log(json ? JSON.stringify(output.json) : printable(output.text));
-      if (output?.failed) process.exitCode = 1;
+      print(await run({ api, backend, signal, json, print, follow: (stream) => followJob(stream, report) }));
     } finally {
       await backend.close();
     }

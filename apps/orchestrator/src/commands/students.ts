@@ -25,7 +25,9 @@ export function register({ root }: Commands): void {
     .action(
       action(async ({ api, follow }, options: TrainOptions) => {
         const result = await follow(api.students.train.mutate(options));
-        return { json: result, text: describe(result, options.jobOnly) };
+        const { studentId } = result;
+        const promotion = studentId ? await follow(api.students.promote.mutate({ studentId })) : null;
+        return { json: { ...result, promotion }, text: describe(result, options.jobOnly) };
       }),
     );
 }

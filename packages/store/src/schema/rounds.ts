@@ -1,4 +1,4 @@
-import { integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { boolean, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { document, moment, prose } from "./columns.ts";
 
 export interface Accuracy {
@@ -20,6 +20,9 @@ export const rounds = pgTable("rounds", {
   /** Why the round stopped short, until it is resumed. */
   error: prose("error"),
   studentId: text("student_id"),
+  promoted: boolean("promoted").notNull().default(false),
+  /** How many forks were on offer when its student was trained. */
+  trainingForks: integer("training_forks"),
   scores: document("scores").$type<RoundScores>(),
   benchmarkSize: integer("benchmark_size"),
   startedAt: moment("started_at").notNull().defaultNow(),

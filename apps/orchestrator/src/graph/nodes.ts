@@ -1,0 +1,70 @@
+import { countAll } from "@tasteloop/store/counts";
+import { updateRound } from "@tasteloop/store/rounds";
+import type { Job } from "../job.ts";
+import { judge } from "../stages/judge.ts";
+import { mine } from "../stages/mine.ts";
+import { promote } from "../stages/promote.ts";
+import { type Batch, planBatches, rolloutBatch } from "./fan-out.ts";
+import { scoreStudent, trainWhenDue } from "./round-student.ts";
+
+export type RoundJob = Job & { round: number };
+
+export interface RoundState {
+  batches: Batch[];
+  batchesDone: number;
+  studentId: string | null;
+}
+
+type Node<Input = RoundState> = (input: Input) => Promise<Partial<RoundState> | undefined>;
+
+export interface RoundNodes {
+  nodes: Record<"plan" | "mine" | "judge" | "train" | "evaluate" | "promote", Node> & { rollout: Node<Batch> };
+  /** Aborts the nodes under way and waits for them. After a failure LangGraph leaves the other branches running. */
+  stop(): Promise<void>;
+}
+
+export function roundNodes(outer: RoundJob): RoundNodes {
+  const stopped = new AbortController();
+  const job = { ...outer, signal: AbortSignal.any([outer.signal, stopped.signal]) };
+  const { db, round } = job;
+  const started: Promise<unknown>[] = [];
+
+  function inStage<Input = RoundState>(stage: string, node: Node<Input>): Node<Input> {
+    return (input: Input): ReturnType<Node> => {
+      job.signal.throwIfAborted();
+      const update = updateRound(db, round, { stage, error: null }).then(() => node(input));
+      started.push(update);
+      return update;
+    };
+  }
+
+  const nodes: RoundNodes["nodes"] = {
+    plan: inStage("rollout", async () => ({ batches: await planBatches(job) })),
+    rollout: inStage("rollout", async (batch: Batch) => {
+      await rolloutBatch(job, batch);
+      return { batchesDone: 1 };
+    }),
+    mine: inStage("mine", async ({ batches, batchesDone }) => {
+      // LangGraph has been seen to drop `Send`s without a word.
+      if (batchesDone !== batches.length) throw new Error(`${batchesDone} of ${batches.length} branches came back.`);
+      await mine(job, {});
+    }),
+    judge: inStage("judge", async () => {
+      await judge(job, {});
+      await updateRound(db, round, { benchmarkSize: (await countAll(db)).forks.accepted });
+    }),
+    train: inStage("train", async () => ({ studentId: await trainWhenDue(job) })),
+    evaluate: inStage("evaluate", async ({ studentId }) => {
+      if (studentId) await scoreStudent(job, studentId);
+    }),
+    promote: inStage("promote", async ({ studentId }) => {
+      if (studentId) await updateRound(db, round, { promoted: (await promote(job, studentId)).promoted });
+    }),
+  };
+
+  async function stop(): Promise<void> {
+    stopped.abort();
+    await Promise.allSettled(started);
+  }
+  return { nodes, stop };
+}

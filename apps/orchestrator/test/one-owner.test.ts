@@ -1,0 +1,57 @@
+import { readFileSync, statSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { cliJson } from "../../../test/support/cli.ts";
+import { scratchDir } from "../../../test/support/scratch.ts";
+import { serve } from "../../../test/support/serve.ts";
+
+function chatRow(id: string) {
+  const messages = [
+    { role: "user", content: `Task ${id}` },
+    { role: "assistant", content: "Done." },
+  ];
+  return JSON.stringify({ instance_id: id, resolved: true, messages });
+}
+
+function statusOf(url: string, headers: Record<string, string> = {}, method = "GET") {
+  return new Promise((resolve, reject) => {
+    const sent = request(url, { headers, method }, (response) => resolve(response.resume().statusCode));
+    sent.on("error", reject).end(method === "POST" ? "{}" : undefined);
+  });
+}
+
+it("lets commands that start together share the embedded database", async () => {
+  const names = ["a", "b", "c", "d"];
+  const dir = scratchDir(Object.fromEntries(names.map((name) => [`${name}.jsonl`, chatRow(name)])));
+  const results = await Promise.all(names.map((name) => cliJson(dir, ["import", `${name}.jsonl`])));
+  expect(results.map(({ trajectories }) => trajectories)).toEqual([1, 1, 1, 1]);
+  expect((await cliJson(dir, ["status"])).trajectories).toMatchObject({ total: 4, passed: 4 });
+});
+
+it("takes over from an owner that was killed, with its commits", async () => {
+  const dir = scratchDir({ "a.jsonl": chatRow("a") });
+  const owner = await serve(dir);
+  const guest = await serve(dir);
+  await cliJson(dir, ["import", "a.jsonl"]);
+  owner.child.kill("SIGKILL");
+  await owner.ended;
+  const { result } = await (await fetch(`${guest.url}/trpc/project.status`)).json();
+  expect(result.data.trajectories.total).toBe(1);
+});
+
+it("gives other sites and other users of the machine no way to change the project", async () => {
+  const dir = scratchDir();
+  const { url } = await serve(dir);
+  const status = `${url}/trpc/project.status`;
+  expect(await statusOf(status, { origin: url })).toBe(200);
+  expect(await statusOf(status, { host: "other.example" })).toBe(403);
+  expect(await statusOf(status, { origin: "http://other.example" })).toBe(403);
+  const asAdmin = { "content-type": "application/json", "x-tasteloop-role": "admin" };
+  expect(await statusOf(`${url}/trpc/project.init`, asAdmin, "POST")).toBe(403);
+
+  const file = join(dir, ".tasteloop", "owner.json");
+  const { port } = JSON.parse(readFileSync(file, "utf8"));
+  expect(await statusOf(`http://127.0.0.1:${port}/trpc/project.init`, asAdmin, "POST")).toBe(401);
+  expect(statSync(file).mode & 0o077).toBe(0);
+});
