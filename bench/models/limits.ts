@@ -38,7 +38,8 @@ async function measure(name: string, gate: Gate, allowed: number): Promise<Row> 
     const now = (performance.now() - start) / 1000;
     if (now >= SECONDS) stop.abort();
     const wait = gate(now, running);
-    if (wait !== null) return failure(429, "Slow down", "rate_limit_exceeded", wait ? { "retry-after": `${wait}` } : {});
+    if (wait !== null)
+      return failure(429, "Slow down", "rate_limit_exceeded", wait ? { "retry-after": `${wait}` } : {});
     if (now < SECONDS) admitted++;
     running++;
     await sleep(LATENCY_MS);

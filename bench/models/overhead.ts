@@ -21,7 +21,11 @@ async function perSecond(label: string, width: number, ask: (text: string) => Pr
   const source = await readFile(assetPath("packages/models/src/endpoint.ts"), "utf8");
   const text = source.repeat(20).slice(0, PROMPT_CHARS);
   const pass = (count: number, tag: string): Promise<void> =>
-    inParallel(Array(count).keys(), { width, ...caller }, async (index) => void (await ask(`${tag} ${index}\n${text}`)));
+    inParallel(
+      Array(count).keys(),
+      { width, ...caller },
+      async (index) => void (await ask(`${tag} ${index}\n${text}`)),
+    );
   await pass(WARM_UP, "warm");
   const [start, cpu] = [performance.now(), process.cpuUsage()];
   await pass(REQUESTS, "timed");
@@ -49,7 +53,9 @@ export async function overhead(): Promise<Row[]> {
     const cases = { "a paid model": "paid", "a free model": "free", "from the reply cache": "paid" };
     for (const [label, name] of Object.entries(cases)) {
       const model = await modelFor(job, name, "eval");
-      const ours = await perSecond(label, 2 * CONCURRENCY, (text) => model.chat({ messages: [{ role: "user", text }] }));
+      const ours = await perSecond(label, 2 * CONCURRENCY, (text) =>
+        model.chat({ messages: [{ role: "user", text }] }),
+      );
       rows.push(row("higher", { name: `30 KB prompts, ${label}`, unit: "requests/s", ours, peer }));
     }
     return rows;

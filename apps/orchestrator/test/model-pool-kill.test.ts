@@ -11,13 +11,23 @@ import { runJob } from "../src/job.ts";
 import { modelFor } from "../src/model-pool.ts";
 
 it.skipIf(noPostgres)("keeps the calls of a killed process against the cap", async () => {
-  const endpoint = await startEndpoint(({ index }) => (index < 3 ? new Promise(() => {}) : { text: "ok", usage: { output: 1000 } }));
+  const endpoint = await startEndpoint(({ index }) =>
+    index < 3 ? new Promise(() => {}) : { text: "ok", usage: { output: 1000 } },
+  );
   onTestFinished(() => endpoint.close());
-  const fast = { provider: "openai", model: "m", baseUrl: endpoint.url, price: { input: 0, output: 1000 }, maxTokens: 1000 };
+  const fast = {
+    provider: "openai",
+    model: "m",
+    baseUrl: endpoint.url,
+    price: { input: 0, output: 1000 },
+    maxTokens: 1000,
+  };
   const dir = scratchDir({ "tasteloop.yaml": JSON.stringify({ models: { fast }, budget: { usd: 5 } }) });
   const url = await postgresUrl();
   const spender = fileURLToPath(new URL("model-pool-spender.ts", import.meta.url));
-  const child = spawn(process.execPath, ["--import", createRequire(import.meta.url).resolve("tsx"), spender, url], { cwd: dir });
+  const child = spawn(process.execPath, ["--import", createRequire(import.meta.url).resolve("tsx"), spender, url], {
+    cwd: dir,
+  });
   onTestFinished(() => void child.kill("SIGKILL"));
   await vi.waitUntil(() => endpoint.stats.requests === 3, 60_000);
   child.kill("SIGKILL");

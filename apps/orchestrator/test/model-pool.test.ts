@@ -12,7 +12,8 @@ import { modelFor } from "../src/model-pool.ts";
 const PAID = { price: { input: 0, output: 1000 }, maxTokens: 1000 };
 const QUARTER = { text: "ok\0\ud83d", usage: { input: 100, output: 250 } };
 
-const ask = (model: Model, text: string, signal?: AbortSignal) => model.chat({ messages: [{ role: "user", text }], signal });
+const ask = (model: Model, text: string, signal?: AbortSignal) =>
+  model.chat({ messages: [{ role: "user", text }], signal });
 const askMany = (model: Model, count: number, tag = "") =>
   Promise.all(Array.from({ length: count }, (_, index) => ask(model, `${tag}${index}`).catch((error) => error)));
 
@@ -48,7 +49,11 @@ it("counts the calls in flight of every process against one cap", async () => {
   const full = { text: "ok", usage: { output: 1000 } };
   const { endpoint, db, run } = await setUp(() => sleep(30, full), PAID, { usd: 10 });
   await run((job) =>
-    Promise.all([..."abc"].map(async (tag) => askMany(await modelFor({ ...job, store: { ...job.store } }, "fast", "agent"), 20, tag))),
+    Promise.all(
+      [..."abc"].map(async (tag) =>
+        askMany(await modelFor({ ...job, store: { ...job.store } }, "fast", "agent"), 20, tag),
+      ),
+    ),
   );
   expect(endpoint.stats.requests).toBe(10);
   expect(await spendByRole(db)).toMatchObject([{ role: "agent", calls: 10, usd: 10 }]);

@@ -20,6 +20,8 @@ const DEFAULT_CONCURRENCY = 16;
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 /** The longest wait on a rate limit, with no request getting through. */
 const PATIENCE_MS = 600_000;
+/** A try that breaks this soon is taken to be free. Otherwise the retries in one outage would use up the budget. */
+const BOUNCE_MS = 2000;
 
 export interface Answered extends Answer {
   usage: Usage;
@@ -98,6 +100,7 @@ export class Endpoint {
 
   private async post(provider: Provider, call: Call, signal: AbortSignal | undefined): Promise<Answered | Failure> {
     // The SDKs never take their listener off a signal, so each try gets its own.
+    const start = performance.now();
     const own = new AbortController();
     const forget = onAbort(signal, () => own.abort());
     try {
@@ -106,7 +109,9 @@ export class Endpoint {
       this.throttledSince = undefined;
       return { ...answer, usage: answer.usage ?? estimatedUsage(call, answer) };
     } catch (error) {
-      return failureOf(error, this.key);
+      const failure = failureOf(error, this.key);
+      const bounced = failure.kind === "server" && !signal?.aborted && performance.now() - start < BOUNCE_MS;
+      return bounced ? { ...failure, maybeBilled: false } : failure;
     } finally {
       forget();
     }

@@ -12,6 +12,7 @@ export function fatalError(name: string, { url, keyEnv }: Address, { kind, detai
     );
   switch (kind) {
     case "key":
+    case "forbidden":
       return keyEnv
         ? say("key", "refused the API key", `Check ${keyEnv}`)
         : say("key", "wants an API key", `Name the variable that holds it as apiKeyEnv under ${entry}`);
@@ -46,6 +47,6 @@ export function requestError(name: string, { kind, detail }: Pick<Failure, "kind
     case "refusal":
       return new RequestError(kind, `"${name}" refused to answer: ${detail}`);
     default:
-      return new RequestError(kind === "rejected" ? kind : "server", `"${name}" failed on this request: ${detail}`);
+      return new RequestError(kind === "server" ? kind : "rejected", `"${name}" failed on this request: ${detail}`);
   }
 }

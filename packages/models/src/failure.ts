@@ -3,6 +3,9 @@ import { clip, messageOf, redact } from "@tasteloop/core";
 /** Codes with which a request fails before any of it has left. */
 const NOT_SENT = /REFUSED|NOTFOUND|EAI_|UNREACH|CONNECT_TIMEOUT|CERT|SSL|TLS|UNABLE_TO_/;
 
+/** The model behind a gateway that gave up may have gone on working. */
+const GATEWAY_TIMEOUTS = [504, 524];
+
 export class NetworkError extends Error {
   readonly code: string;
 
@@ -14,7 +17,9 @@ export class NetworkError extends Error {
 }
 
 export type FailureKind =
-  ("key" | "quota" | "model") | ("context" | "refusal" | "rejected") | ("throttled" | "server" | "offline" | "timeout");
+  | ("key" | "quota" | "model")
+  | ("context" | "refusal" | "rejected" | "forbidden")
+  | ("throttled" | "server" | "offline" | "timeout");
 
 export interface Failure {
   kind: FailureKind;
@@ -55,7 +60,8 @@ function kindOf(status: number, text: string): FailureKind {
   if (status === 401 || BAD_KEY.test(text)) return "key";
   if (status === 413 || TOO_LONG.test(text)) return "context";
   if (REFUSED.test(text)) return "refusal";
-  return status === 403 ? "key" : "rejected";
+  // A 403 is as often a firewall that dislikes one prompt as a key without access.
+  return status === 403 ? "forbidden" : "rejected";
 }
 
 function retryAfterOf(headers: Headers | undefined): number | undefined {
@@ -89,7 +95,7 @@ export function failureOf(error: unknown, key: string | null): Failure {
     return {
       kind: kindOf(http.status, JSON.stringify(http.error ?? "").slice(0, 4000)),
       detail: shown(`${http.status} ${String(said)}`),
-      maybeBilled: false,
+      maybeBilled: GATEWAY_TIMEOUTS.includes(http.status),
       retryAfterMs: retryAfterOf(http.headers),
     };
   }

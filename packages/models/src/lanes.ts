@@ -2,9 +2,11 @@ import { backoffMs, onAbort } from "./waiting.ts";
 
 /** A refusal after this long without one is news, and pauses every lane. */
 const CALM_MS = 60_000;
+/** What one answer takes off its lane's strikes. The less, the fewer refusals for each answer under a steady limit. */
+const FORGIVEN = 0.25;
 
 export interface Lane {
-  /** Refusals in a row. */
+  /** Recent refusals. */
   strikes: number;
   readyAt: number;
 }
@@ -17,7 +19,7 @@ interface Waiter {
 
 /**
  * Adaptive concurrency. A request runs in one of a fixed number of lanes. A lane that the endpoint refuses rests, for
- * longer each time in a row, while its request moves to another. So the lanes at work settle at what the endpoint
+ * longer the more often that happens, while its request moves to another. So the lanes at work settle at what the endpoint
  * allows, whether it limits requests at once, a second or a window, and the resting ones keep trying for more.
  */
 export class Lanes {
@@ -55,7 +57,7 @@ export class Lanes {
   }
 
   release(lane: Lane): void {
-    lane.strikes = 0;
+    lane.strikes = Math.max(0, lane.strikes - FORGIVEN);
     this.idle.push(lane);
     this.dispatch();
   }

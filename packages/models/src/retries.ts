@@ -39,7 +39,7 @@ export function withRetries(endpoint: Endpoint): Ask {
     const { kind, detail } = failure;
     if (kind === "offline" || kind === "throttled") return fatalError(name, address, failure);
     const maybeSettings = kind === "rejected" || (kind === "context" && ABOUT_OUTPUT_LIMIT.test(detail));
-    const inDoubt = kind === "server" || kind === "timeout" || (maybeSettings && !proven.has(shapeOf(call)));
+    const inDoubt = ["server", "timeout", "forbidden"].includes(kind) || (maybeSettings && !proven.has(shapeOf(call)));
     if (!inDoubt) return requestError(name, failure);
     let probe: Answered | Failure = failure;
     do {

@@ -95,3 +95,11 @@ it("ends running and waiting requests on abort", async () => {
   expect(new Set(await Promise.all(calls))).toEqual(new Set(["stopped"]));
   expect(stats.requests).toBe(1);
 });
+
+it("tells a firewall that blocks one prompt from a key without access", async () => {
+  const blocked = { status: 403, body: "<html>Blocked</html>" };
+  const picky = await served(({ prompt }) => (prompt === "odd" ? blocked : "ok"));
+  await expect(picky.model.chat(say("odd"))).rejects.toMatchObject({ name: "RequestError", reason: "rejected" });
+  const closed = await served(() => blocked);
+  await expect(closed.model.chat(say("fine"))).rejects.toMatchObject({ name: "FatalModelError", reason: "key" });
+});

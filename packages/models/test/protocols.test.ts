@@ -154,3 +154,19 @@ describe("prompt caching", () => {
     expect(body("gpt-5.6-sol", false)).not.toContain("prompt_cache");
   });
 });
+
+it("gives reasoning_content to every tool turn once the server has used it", async () => {
+  const { model, requests } = await served(({ index }) => ({ reasoning: index ? undefined : "hm", toolCalls: [ls] }));
+  const { messages } = say("Go");
+  for (let step = 0; step < 3; step++) {
+    const { message } = await model.chat({ messages, tools });
+    messages.push(message, { role: "tool", callId: message.toolCalls?.[0]?.id ?? "", text: "" });
+  }
+  expect(requests[2]?.body.messages).toMatchObject([
+    {},
+    { reasoning_content: "hm" },
+    {},
+    { reasoning_content: "" },
+    {},
+  ]);
+});

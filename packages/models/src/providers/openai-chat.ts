@@ -27,20 +27,25 @@ const WANTS_COMPLETION_TOKENS = /^(o\d|gpt-[5-9])/;
 /** A server without a reasoning parser leaves the thinking in the text. */
 const THINKING = /^\s*<think>(.*?)(?:<\/think>\s*|$)/s;
 
-function assistantOf(message: AssistantMessage): Sent {
+function assistantOf(message: AssistantMessage, wantsReasoning: boolean): Sent {
   const calls = message.toolCalls?.map(({ id, name, args }) => ({
     id,
     type: "function" as const,
     function: { name, arguments: JSON.stringify(args) },
   }));
   const sent = { role: "assistant", content: message.text, tool_calls: calls?.length ? calls : undefined } as const;
-  return { ...sent, ...echoOf<object>(message, "chat") };
+  const filler = wantsReasoning && sent.tool_calls ? { reasoning_content: message.reasoning ?? "" } : {};
+  return { ...sent, ...filler, ...echoOf<object>(message, "chat") };
 }
 
 function messagesOf(messages: Message[], connection: Connection): Sent[] {
+  // DeepSeek wants the field on every turn that called a tool, even one that had no reasoning or that we wrote.
+  const wantsReasoning =
+    connection.address.url.includes("deepseek") ||
+    messages.some((message) => message.role === "assistant" && echoOf<Reasoning>(message, "chat")?.reasoning_content);
   const sent: Sent[] = [];
   for (const message of messages) {
-    if (message.role === "assistant") sent.push(assistantOf(message));
+    if (message.role === "assistant") sent.push(assistantOf(message, wantsReasoning));
     else if (message.role === "tool") sent.push({ role: "tool", tool_call_id: message.callId, content: message.text });
     else {
       const [content, last] = [contentOf(message, "text", connection), sent.at(-1)];
