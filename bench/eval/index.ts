@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -23,19 +24,18 @@ async function seconds(work: () => Promise<unknown>): Promise<number> {
   return (performance.now() - start) / 1000;
 }
 
-/** Whole commands, from start to exit, in a new project. */
-async function timeOurs(root: string, handler: Handler): Promise<{ importing: number; asking: number }> {
-  const dir = await mkdtemp(join(root, "project-"));
+/** The whole command, from start to exit, with its spending cap and its saving of every answer. */
+async function timeOurs(project: string, handler: Handler): Promise<number> {
   const endpoint = await startEndpoint(handler, { record: false });
   try {
-    const model = { provider: "openai", model: "scripted", baseUrl: endpoint.url, concurrency: CONNECTIONS };
-    await writeFile(join(dir, "tasteloop.yaml"), JSON.stringify({ models: { model } }));
-    const importing = await seconds(() => cliJson(dir, ["import", join(root, "release")]));
-    const asking = await seconds(async (): Promise<void> => {
-      const { overall } = await cliJson(dir, ["eval", "--model", "model"]);
+    const price = { input: 0.1, output: 0.4 };
+    const model = { provider: "openai", model: "scripted", baseUrl: endpoint.url, concurrency: CONNECTIONS, price };
+    await writeFile(join(project, "tasteloop.yaml"), JSON.stringify({ models: { model } }));
+    return await seconds(async (): Promise<void> => {
+      const { overall } = await cliJson(project, ["eval", "--model", "model", "--sample", randomUUID()]);
       assert.equal(overall.seeded.parsed + overall.reversed.parsed, REQUESTS);
+      assert.ok(endpoint.stats.requests >= REQUESTS);
     });
-    return { importing, asking };
   } finally {
     await endpoint.close();
   }
@@ -79,7 +79,8 @@ export async function run(): Promise<Row[]> {
     await writeRelease(join(root, "release"), freezeRelease("synthetic", questions), questions);
     console.error("An instant endpoint: Inspect AI, then Tasteloop");
     const peer = REQUESTS / (await timePeer(root, questions));
-    const { importing, asking } = await timeOurs(root, () => ANSWER);
+    const importing = await seconds(() => cliJson(root, ["import", "release"]));
+    const asking = await timeOurs(root, () => ANSWER);
     const unit = "requests/s";
     const rows = [
       row("higher", {
@@ -95,9 +96,10 @@ export async function run(): Promise<Row[]> {
         peer,
       }),
     ];
+    console.error(`${peer.toFixed(0)} and ${(REQUESTS / asking).toFixed(0)} requests a second`);
     for (const limit of [perSecond(25, 500), atOnce(20, 750)]) {
       console.error(`A slow endpoint that takes ${limit.name}`);
-      const ours = (await timeOurs(root, limit.handler)).asking / limit.leastSeconds(REQUESTS);
+      const ours = (await timeOurs(root, limit.handler)) / limit.leastSeconds(REQUESTS);
       rows.push(row("lower", { name: `slow endpoint, ${limit.name}`, unit: "x the least time", ours, peer: 1.1 }));
     }
     return rows;

@@ -1,7 +1,7 @@
-import { hashOf, type Report, type Side, type Task } from "@tasteloop/core";
+import { hashOf, type Side, type Task } from "@tasteloop/core";
 import { FatalModelError, type Model } from "@tasteloop/models";
 import { type Asker, ask, prepare, tokenCap } from "./ask.ts";
-import { trackProgress } from "./progress.ts";
+import type { Tracker } from "./progress.ts";
 import { DEFAULT_PROTOCOL, type Protocol } from "./protocol.ts";
 import {
   type Answer,
@@ -43,7 +43,8 @@ export interface EvaluateOptions extends Omit<Asker, "protocol"> {
   /** Count time-outs and server faults as wrong answers, where they would leave the run incomplete. */
   acceptErrors?: boolean;
   log?: AnswerLog;
-  report?: Report;
+  /** From `trackProgress`. */
+  tracker?: Tracker;
 }
 
 interface Work {
@@ -66,10 +67,10 @@ export async function evaluate(options: EvaluateOptions): Promise<Run> {
     const result = byId.get(forkId);
     if (result) result.answers[order] = answer;
   }
-  const advance = trackProgress(name, results, options.report);
+  const advance = options.tracker?.(results);
   const fatal = await askWaiting(chosen, asker, async (saved): Promise<void> => {
     if (isFinished(saved.answer)) await log?.save(key, saved);
-    advance(saved.answer);
+    advance?.(saved.answer);
   });
   const stopped = fatal ?? whyIncomplete(results, options.acceptErrors ?? false);
   return { model: name, protocol: { id: protocol.id, digest: protocol.digest }, stopped, leftOut, results };

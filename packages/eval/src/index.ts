@@ -2,6 +2,7 @@ export * from "./analysis.ts";
 export { type Attempts, type Correlation, correlate } from "./correlation.ts";
 export * from "./evaluate.ts";
 export { type Estimate, estimateDifference, estimateRate, type Observation } from "./interval.ts";
+export { type Tracker, trackProgress } from "./progress.ts";
 export * from "./protocol.ts";
 export * from "./published.ts";
 export * from "./render.ts";

@@ -4,9 +4,20 @@ import { type Answer, answersOf, type Result } from "./run.ts";
 
 const EVERY_MS = 250;
 
+/** A run joins with the answers that it has, and gets the function to call with each new one. */
+export type Tracker = (results: readonly Result[]) => (answer: Answer) => void;
+
+interface Tally {
+  kept: number;
+  done: number;
+  total: number;
+  cost: number | null;
+  startedAt: number;
+}
+
 /** Null as soon as one reply's price is unknown. */
-export function totalCost(answers: readonly Answer[]): number | null {
-  return answers.some(({ cost }) => cost === null) ? null : sum(answers.map(({ cost }) => cost ?? 0));
+export function totalCost(parts: readonly { cost: number | null }[]): number | null {
+  return parts.some(({ cost }) => cost === null) ? null : sum(parts.map(({ cost }) => cost ?? 0));
 }
 
 function duration(seconds: number): string {
@@ -14,23 +25,39 @@ function duration(seconds: number): string {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-/** Reports where a run starts, and gives the function to call with each new answer. */
-export function trackProgress(name: string, results: readonly Result[], report?: Report): (answer: Answer) => void {
-  const earlier = answersOf(results);
-  const [stage, total, start] = [`eval ${name}`, 2 * results.length, performance.now()];
-  let [done, cost, shownAt] = [earlier.length, totalCost(earlier), 0];
-  report?.({ stage, message: done > 0 ? `${done} answers kept from before` : "starting", done, total });
-  return (answer: Answer): void => {
-    done++;
-    cost = cost === null || answer.cost === null ? null : cost + answer.cost;
-    const elapsed = performance.now() - start;
-    if (done < total && elapsed - shownAt < EVERY_MS) return;
-    shownAt = elapsed;
-    const parts = cost === null ? ["price unknown"] : [`$${cost.toFixed(2)}`];
-    if (done < total) {
-      if (cost) parts.push(`about $${((cost * total) / done).toFixed(2)} in all`);
-      parts.push(`${duration(((elapsed / 1000) * (total - done)) / (done - earlier.length))} left`);
-    }
-    report?.({ stage, message: parts.join(", "), done, total });
+function describe(tallies: readonly Tally[], now: number): string {
+  const priced = tallies.filter(({ cost }) => cost !== null);
+  const parts = priced.length > 0 ? [`$${totalCost(priced)?.toFixed(2)}`] : [];
+  const open = tallies.filter(({ done, total }) => done < total);
+  const foreseeable = open.length > 0 && open.every(({ done, kept }) => done > kept);
+  const expected = sum(priced.map(({ cost, done, total }) => ((cost ?? 0) * total) / done));
+  if (foreseeable && expected > 0) parts.push(`about $${expected.toFixed(2)} in all`);
+  if (priced.length < tallies.length) parts.push(priced.length > 0 ? "some prices unknown" : "price unknown");
+  const left = open.map(({ kept, done, total, startedAt }) => ((now - startedAt) * (total - done)) / (done - kept));
+  if (foreseeable) parts.push(`${duration(Math.max(...left) / 1000)} left`);
+  return parts.join(", ");
+}
+
+/** One line of progress, cost and time left for all the runs that share this tracker. */
+export function trackProgress(report: Report): Tracker {
+  const tallies: Tally[] = [];
+  let shownAt = 0;
+  const show = (message: string): void => {
+    shownAt = performance.now();
+    const [done, total] = [sum(tallies.map((each) => each.done)), sum(tallies.map((each) => each.total))];
+    if (total > 0) report({ stage: "eval", message, done, total });
+  };
+  return (results: readonly Result[]): ((answer: Answer) => void) => {
+    const earlier = answersOf(results);
+    const [kept, total, startedAt] = [earlier.length, 2 * results.length, performance.now()];
+    const tally: Tally = { kept, done: kept, total, cost: totalCost(earlier), startedAt };
+    tallies.push(tally);
+    show(kept > 0 ? "answers kept from before" : "requests");
+    return (answer: Answer): void => {
+      tally.done++;
+      tally.cost = totalCost([tally, answer]);
+      const now = performance.now();
+      if (tally.done === total || now - shownAt >= EVERY_MS) show(describe(tallies, now));
+    };
   };
 }

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { createTask, type Progress } from "@tasteloop/core";
 import { countTokens, FatalModelError, NO_USAGE, RequestError } from "@tasteloop/models";
 import { expect, test } from "vitest";
-import { analyse, buildReport, evaluate, OPTIONS_ONLY, parseProtocol, summarize } from "../src/index.ts";
+import { analyse, buildReport, evaluate, OPTIONS_ONLY, parseProtocol, summarize, trackProgress } from "../src/index.ts";
 import { forkOf, forksOf, idIn, memoryLog, reply, scripted } from "./support.ts";
 
 const right = (prompt: string) => reply(prompt, true);
@@ -144,7 +144,7 @@ test("progress shows the cost so far, the expected total and the time left", asy
   await evaluate({
     model: scripted(slow, { costOf: () => 0.5 }),
     forks: forksOf(1),
-    report: (line) => lines.push(line),
+    tracker: trackProgress((line) => lines.push(line)),
   });
   expect(lines[1]?.message).toMatch(/^\$0.50, about \$1.00 in all, \d+ s left$/);
   expect(lines.at(-1)).toMatchObject({ message: "$1.00", done: 2, total: 2 });

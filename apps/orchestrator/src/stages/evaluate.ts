@@ -59,7 +59,8 @@ export async function evaluateModels(
   const entrants = await Promise.all(names.map((name) => entrantFor(job, name)));
   const forks = options.forks ?? (await loadForks(job.db, { status: "accepted", split }));
   const trainedOn = entrants.flatMap((entrant) => entrant.trainedOn);
-  const shared = { forks, trainedOn, protocol, limit, sample, acceptErrors, signal: job.signal, report: job.report };
+  const tracker = evaluation.trackProgress(job.report);
+  const shared = { forks, trainedOn, protocol, limit, sample, acceptErrors, signal: job.signal, tracker };
   const running = entrants.map(({ name, model }) =>
     exclusively(job, `eval ${name}`, async (): Promise<StoredRun> => {
       const label = protocol === evaluation.OPTIONS_ONLY ? `${name} (options only)` : name;
