@@ -51,7 +51,9 @@ async function play(agent: Agent, session: Session): Promise<{ stop: Stop; outco
  * It throws, leaving nothing to save, on an abort, on a fatal model error, and when the sandbox cannot start.
  */
 export async function runAttempt(request: AttemptRequest): Promise<Attempt> {
-  const { id, task, agent, from, force, signal = new AbortController().signal } = request;
+  const { id, task, agent, from, force } = request;
+  // A signal of its own, so that hundreds of attempts do not all listen to the caller's.
+  const signal = AbortSignal.any(request.signal ? [request.signal] : []);
   signal.throwIfAborted();
   const sandbox = await (from ? from.open(signal) : request.open(task, signal));
   const prompt = withAdvice(task.task.instruction, request.advice);

@@ -24,6 +24,8 @@ function outcomeOf(file: string, text: string): Outcome {
   if (typeof value !== "number" || !Number.isFinite(value)) {
     return unscored(`${file} holds neither one finite number nor a "reward" that is one.`);
   }
+  // Only a reward is known to be better when higher. A lone `loss` of 0 is no failure.
+  if (metric !== "reward") return { status: "scored", value, metric, direction: null };
   if (value === 0 || value === 1) return { status: value === 1 ? "passed" : "failed" };
   return { status: "scored", value, metric, direction: "higher" };
 }

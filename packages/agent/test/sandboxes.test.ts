@@ -53,6 +53,13 @@ for (const kind of ["embedded", "container"]) {
       expect(await run("printf end")).toEqual({ exitCode: 0, output: "end" });
     });
 
+    test("a script stays executable when it is edited, also through a link", async () => {
+      const run = await start(await taskOf());
+      const edits =
+        "echo 'echo a' > s; chmod +x s; echo 'echo b' >> s; ln -s s link; sed s/a/c/ s > t; cat t > link; sed -i s/x/y/ s; ./s";
+      expect(await run(edits)).toEqual({ exitCode: 0, output: "c\nb\n" });
+    });
+
     test("a command past its time is stopped, a flood is cut, and the sandbox lives on", async () => {
       const run = await start(await taskOf());
       expect((await run("sleep 600; touch late", 0.2)).exitCode).toBeNull();
@@ -129,7 +136,7 @@ test.each([
   ["echo 1.0 > reward.txt; exit 1", { status: "passed" }],
   ['echo 1 > reward.txt; echo \'{"speed": 3, "reward": 0}\' > reward.json', { status: "failed" }],
   ["echo .5 > reward.txt", { status: "scored", value: 0.5, direction: "higher" }],
-  ["echo '{\"f1\": 0.7}' > reward.json", { status: "scored", metric: "f1" }],
+  ["echo '{\"f1\": 0.7}' > reward.json", { status: "scored", metric: "f1", direction: null }],
   ["touch reward.txt", { status: "unscored" }],
   ["echo nan > reward.txt", { status: "unscored" }],
   ["echo '{\"reward\": 1e309}' > reward.json; echo 1 > reward.txt", { status: "unscored" }],
@@ -137,6 +144,21 @@ test.each([
 ])("a verifier that does `%s` gives %o", async (script, outcome) => {
   const task = await taskWith({ "tests/test.sh": `cd /logs/verifier; ${script}` });
   expect((await attemptWith(scripted([]), { task })).outcome).toMatchObject(outcome);
+});
+
+test("sleeping commands do not hold up other sandboxes, and Python sees the task's files", async () => {
+  const task = await taskWith({ "environment/n": "21" });
+  const stop = new AbortController();
+  const sleepers = await Promise.all(Array.from({ length: 12 }, () => open(task)));
+  const asleep = Promise.allSettled(
+    sleepers.map((one) => one.run("sleep 600", { timeoutSeconds: 600, signal: AbortSignal.any([stop.signal]) })),
+  );
+  expect(await (await start(task))(`python3 -c "print(2 * int(open('n').read()))"`)).toEqual({
+    exitCode: 0,
+    output: "42\n",
+  });
+  stop.abort();
+  await asleep;
 });
 
 test("with no engine, the message says what to do and nothing runs", async () => {

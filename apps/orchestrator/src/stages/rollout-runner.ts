@@ -19,6 +19,10 @@ const runners = new WeakMap<Job["defer"], Promise<Runner>>();
 
 async function agentFor(job: Job): Promise<{ agent: Agent; width: number }> {
   const { rollout, roles } = job.config;
+  if (rollout.external) {
+    const { externalAgentFor } = await import("./rollout-external.ts");
+    return { agent: externalAgentFor(job, rollout.external), width: rollout.containers.concurrency };
+  }
   const model = await modelFor(job, roles.agent, "agent");
   // Twice the model's limit, so that it stays busy while commands run.
   return { agent: modelAgent(model, rollout), width: 2 * (model.concurrency ?? 16) };

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstat, readdir, readFile, readlink } from "node:fs/promises";
 import { join, posix } from "node:path";
-import type { InMemoryFs } from "just-bash";
+import { InMemoryFs } from "just-bash";
 
 /** A file, a link (`target`) or, with neither `content` nor `target`, a folder. */
 export interface Entry {
@@ -10,6 +10,16 @@ export interface Entry {
   mtime: Date;
   content?: Uint8Array;
   target?: string;
+}
+
+/** The library replaces a file whenever it is written, so an edited script would lose its mode, and a link its target. */
+export class InPlaceFs extends InMemoryFs {
+  override async writeFile(...[path, ...rest]: Parameters<InMemoryFs["writeFile"]>): Promise<void> {
+    if (!(await this.exists(path))) return super.writeFile(path, ...rest);
+    const [real, { mode }] = [await this.realpath(path), await this.stat(path)];
+    await super.writeFile(real, ...rest);
+    await this.chmod(real, mode);
+  }
 }
 
 /** What the shell makes for itself each time it starts. */

@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf, messageOf } from "@tasteloop/core";
-import { Bash, InMemoryFs } from "just-bash";
+import { Bash } from "just-bash";
+import pLimit from "p-limit";
 import type { RunnableTask } from "../task/load.ts";
 import {
   commandStubs,
   describeEntry,
   type Entry,
+  InPlaceFs,
   readEntries,
   readHostFolder,
   writeEntries,
@@ -26,6 +29,14 @@ const MEGABYTE = 2 ** 20;
 const DEFAULT_STORAGE_MB = 256;
 const TIMED_OUT = /exceeded (?:its )?execution deadline/;
 
+/** Python and SQLite each start a worker of up to 100 MB, so only a few commands run at once, in all sandboxes together. */
+const slots = pLimit(4);
+
+/** Waits for a slot, and gives the function that frees it. */
+function takeSlot(): Promise<() => void> {
+  return new Promise((granted) => void slots(() => new Promise<void>((free) => granted(free))));
+}
+
 function workdirOf({ manifest }: RunnableTask): string {
   return manifest.environment.workdir ?? "/app";
 }
@@ -33,7 +44,8 @@ function workdirOf({ manifest }: RunnableTask): string {
 async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sandbox> {
   const { environment } = task.manifest;
   const storage = (environment.memory_mb ?? environment.memory ?? DEFAULT_STORAGE_MB) * MEGABYTE;
-  const fs = new InMemoryFs(undefined, { maxTotalBytes: storage });
+  const fs = new InPlaceFs(undefined, { maxTotalBytes: storage });
+  let freeSlot = (): void => {};
   // A shell's deadline is fixed when it is made, and only that deadline stops a loop that never yields.
   const startShell = (seconds: number): Bash =>
     new Bash({
@@ -41,6 +53,10 @@ async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sa
       cwd: workdirOf(task),
       env: environment.env,
       python: true,
+      sleep: (milliseconds) => {
+        freeSlot();
+        return sleep(milliseconds, undefined, { ref: false });
+      },
       executionLimits: {
         maxExecutionTimeMs: Math.ceil(seconds * 1000),
         maxPythonTimeoutMs: Math.ceil(seconds * 1000),
@@ -62,10 +78,12 @@ async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sa
       if (shell.seconds !== seconds) shell = { seconds, bash: startShell(seconds) };
       // It is an ordinary file here, which would keep what the last command threw away.
       fs.writeFileSync("/dev/null", "");
+      freeSlot = await takeSlot();
       // A full disk or a redirect into a folder is thrown, though it is the command's own failure.
       const { stdout, stderr, exitCode } = await shell.bash
         .exec(exportsOf(env) + command, { rawScript: true, signal })
         .catch((error: unknown) => ({ stdout: "", stderr: `bash: ${messageOf(error)}\n`, exitCode: 1 }));
+      freeSlot();
       signal?.throwIfAborted();
       const output = collectOutput();
       output.push(stdout + stderr);
