@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { createServer } from "node:http";
@@ -6,7 +7,8 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { lacks } from "../../../test/support/needs.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
-import { externalAgent, type RunnableTask, sandboxOpener, takeSnapshot, turnOf } from "../src/index.ts";
+import { externalAgent, findEngine, type RunnableTask, sandboxOpener, takeSnapshot, turnOf } from "../src/index.ts";
+import { OWNER_LABEL } from "../src/sandbox/engine.ts";
 import { hasPodman, IMAGE, ownedBy, podman, preparePodman } from "./support/podman.ts";
 import { attemptWith, scripted, taskWith } from "./support/tasks.ts";
 
@@ -211,6 +213,16 @@ describe.skipIf(noPodman)("container only", () => {
     const from = await snapshotOf(task, ["sleep 600 &"]);
     const { outcome } = await attemptWith(scripted(["pidof sleep && touch done"]), { task, from });
     expect(outcome.status).toBe("passed");
+  });
+
+  test("what a dead process left is removed, and what a live one has is kept", async () => {
+    const { pid } = spawnSync("true");
+    const id = podman("create", `--label=${OWNER_LABEL.replace(/\d+$/, `${pid}`)}`, IMAGE, "true");
+    podman("commit", "--quiet", id);
+    const run = await start(await taskWith({ "task.toml": IN_IMAGE }));
+    await findEngine({ engine: "podman", networkByDefault: false });
+    expect(ownedBy(pid)).toEqual([]);
+    expect((await run("true")).exitCode).toBe(0);
   });
 
   test("nothing is left behind", async () => {

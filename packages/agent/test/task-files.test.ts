@@ -1,7 +1,8 @@
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchDir } from "../../../test/support/scratch.ts";
-import { loadTasks } from "../src/index.ts";
+import { loadTask, loadTasks } from "../src/index.ts";
 import { TASK_FILES, taskWith } from "./support/tasks.ts";
 
 const under = (folder: string, files: Record<string, string>) =>
@@ -51,6 +52,12 @@ test.each([
     name: "UserError",
     message: expect.stringMatching(message),
   });
+});
+
+test("an environment that links out of the task is refused", async () => {
+  const folder = scratchDir(TASK_FILES);
+  symlinkSync(scratchDir(), join(folder, "environment"));
+  await expect(loadTask(folder)).rejects.toThrow(/environment links out of the task's folder/);
 });
 
 test("one bad task does not keep the others from loading", async () => {

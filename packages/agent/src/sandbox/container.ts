@@ -27,9 +27,11 @@ const PROXIES = ["HTTP", "HTTPS", "FTP", "ALL", "NO"].flatMap((kind) => [
 ]);
 const COUNT_PROCESSES = "set -- /proc/[0-9]*; echo $#";
 /** Left out: caches that hold times, and the system itself when the working folder is `/`. */
-const LIST_FILES = `find "$PWD" -xdev \\( -name .git -o -name __pycache__ -o -name node_modules -o -path /usr -o -path /var \\
+const LIST_FILES = `hash find md5sum || exit
+find "$PWD" /tmp -xdev \\( -name .git -o -name __pycache__ -o -name node_modules -o -path /usr -o -path /var \\
   -o -path /etc -o -path /run -o -path /proc -o -path /sys -o -path /dev \\) -prune \\
-  -o -type f -size -16384k -exec md5sum {} + -o -print`;
+  -o -type f -size -16384k \\( ! -perm -100 -o -print \\) -exec md5sum {} + -o -print
+true`;
 const STATE_SECONDS = 10;
 
 export interface ContainerPlan {
@@ -124,7 +126,7 @@ async function start(plan: ContainerPlan, files: string | null, signal?: AbortSi
       return ask(shellOf("0"), `[ -f ${file} ] && [ $(wc -c <${file}) -le ${READ_LIMIT} ] && cat ${file}`, 120);
     },
     async state(): Promise<string | undefined> {
-      const listing = tooLarge ? null : await ask(main, inWorkdir(`${LIST_FILES}; true`), STATE_SECONDS);
+      const listing = tooLarge ? null : await ask(main, inWorkdir(LIST_FILES), STATE_SECONDS);
       tooLarge = !listing;
       return listing ? hashOf(listing.split("\n").sort()) : undefined;
     },
@@ -145,10 +147,11 @@ async function start(plan: ContainerPlan, files: string | null, signal?: AbortSi
 
   try {
     const [uid, home] = ((await ask(main, 'echo "$UID"; pwd', 120, signal)) ?? "").split("\n");
+    if (!home) throw new SandboxError("The container's shell did not start within 120 s.");
     if (uid === "0") shells.set("0", main);
     if (workdir) await ask(shellOf("0"), `mkdir -p ${quote(workdir)}`, 60, signal);
     workdir ??= home;
-    if (files) await sandbox.upload(files, workdir ?? "/");
+    if (files) await sandbox.upload(files, workdir);
     await waitUntilHealthy(sandbox, task, signal);
     idleProcesses = await countProcesses();
     return sandbox;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { readdir, readFile, realpath } from "node:fs/promises";
+import { basename, join, resolve, sep } from "node:path";
 import { createTask, messageOf, redact, type Task, UserError } from "@tasteloop/core";
 import { parse, TomlError } from "smol-toml";
 import { Manifest, networkModes, unsupportedSetting } from "./manifest.ts";
@@ -29,6 +29,16 @@ async function readText(folder: string, name: string): Promise<string> {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
     throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+/** These are read on the host, so a link among them could carry any host file to a sandbox or a model. */
+async function refuseOutwardLinks(folder: string): Promise<void> {
+  const inside = (await realpath(folder)) + sep;
+  for (const name of ["instruction.md", "environment", "tests", "tests/test.sh"]) {
+    const real = await realpath(join(folder, name)).catch(() => inside);
+    if (!real.startsWith(inside))
+      throw new UserError(`${name} links out of the task's folder. Replace it with a copy.`);
   }
 }
 
@@ -75,6 +85,7 @@ function sandboxOf(folder: string, manifest: Manifest): RunnableTask["sandbox"] 
 export async function loadTask(path: string): Promise<RunnableTask> {
   const folder = resolve(path);
   const manifest = parseManifest(await readText(folder, "task.toml"));
+  await refuseOutwardLinks(folder);
   const sandbox = sandboxOf(folder, manifest);
   fillDefaults(manifest.environment.env);
   fillDefaults(manifest.verifier.env);
