@@ -1,7 +1,9 @@
 import { loadForks } from "@tasteloop/store/forks";
 import { saveTrajectories } from "@tasteloop/store/trajectories";
+import { sql } from "drizzle-orm";
 import { expect, it, onTestFinished } from "vitest";
 import { DETOUR, DETOUR_STEPS, runOf } from "../../../packages/miner/test/runs.ts";
+import { trajectories } from "../../../packages/store/src/schema/trajectories.ts";
 import { failure, startEndpoint } from "../../../test/support/endpoint.ts";
 import { testProject } from "../../../test/support/job.ts";
 import { taskIn } from "../../../test/support/samples.ts";
@@ -100,4 +102,26 @@ it("stops at a refused key with no verdict, and resumes without paying for earli
   refusing = false;
   expect(await run(judge)).toMatchObject({ accepted: 2 });
   expect(requests.filter(({ model }) => model === "j2")).toHaveLength(2);
+});
+
+it("withdraws an accepted fork when a corrected outcome turns its pair round, and mines the new pair", async () => {
+  const { run, db } = await setUp((request) => {
+    if (request.model !== "generator") return soundReply(request);
+    const choice = { step: 3, quote: "ls" };
+    const pair = { ...DETOUR, betterChoice: choice, worseChoice: choice };
+    const cases = [...request.prompt.matchAll(/^- (case-\w+): (\w+)/gm)].map(([, id, method]) =>
+      method === "parallel" ? { case: id, ...pair } : { case: id, why: "Smooth.", reject: "no_detour" },
+    );
+    return JSON.stringify({ cases });
+  });
+  await run(mine);
+  expect(await run(judge)).toMatchObject({ accepted: 1 });
+  for (const [id, status] of [
+    ["a", "failed"],
+    ["b", "passed"],
+  ] as const) {
+    await db.update(trajectories).set({ status, outcome: { status } }).where(sql`id = ${id}`);
+  }
+  expect(await run(mine)).toMatchObject({ candidates: 1, proposed: 1, dropped: { outcome_changed: 1 } });
+  expect(await loadForks(db, { status: "accepted" })).toEqual([]);
 });

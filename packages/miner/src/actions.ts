@@ -65,6 +65,7 @@ export function failureOf(action: Action): string | null {
   const exitCode = action.kind === "command" ? action.exitCode : null;
   if (action.kind === "edit" || (action.kind === "command" && onlyLooks(action) && !exitCode)) return null;
   const lines = action.output.trim().split("\n").slice(-ERROR_LINES);
-  const line = lines.findLast((each) => ERROR.test(each)) ?? (exitCode ? lines.at(-1) : undefined);
+  const lastWords = exitCode ? lines.findLast((each) => /\p{L}{2}/u.test(each)) : undefined;
+  const line = lines.findLast((each) => ERROR.test(each)) ?? lastWords;
   return line?.trim() || null;
 }

@@ -13,10 +13,11 @@ import {
   unitOf,
 } from "@tasteloop/core";
 import { checkDetour, checkParallel } from "./evidence.ts";
+import { createFold } from "./fold.ts";
 import { checkPrefix, checkWording } from "./hindsight.ts";
 import type { DetourProposal, Finding, ParallelProposal, Quote } from "./proposal.ts";
 import { checkOptions } from "./rubric.ts";
-import { createFold, outcomeInWords, transcriptOf } from "./transcript.ts";
+import { outcomeInWords, transcriptOf } from "./transcript.ts";
 import type { Wording } from "./wording.ts";
 
 /** Characters kept of one output in a continuation: as many as in a prefix. */

@@ -95,10 +95,11 @@ export function findDivergences(better: Trajectory, worse: Trajectory): Parallel
       others.flatMap((bad) => {
         const alike = likeness(good.text, bad.text);
         const options = optionsOf(good.text, bad.text);
-        if (alike === 0 || !fitsInLength(options.better, options.worse)) return [];
-        const changes = [good, bad].filter(({ action }) => !onlyLooks(action)).length;
+        const looks = onlyLooks(good.action);
+        if (alike < SAME_GOAL || looks !== onlyLooks(bad.action) || !fitsInLength(options.better, options.worse))
+          return [];
         const lateness = good.step / better.steps.length + bad.step / worse.steps.length;
-        return [{ good, bad, options, weight: 2 * changes + alike + lateness / 2 }];
+        return [{ good, bad, options, weight: (looks ? 0 : 4) + alike + lateness / 2 }];
       }),
     )
     .sort((one, other) => other.weight - one.weight);

@@ -1,4 +1,5 @@
 import { type Fork, type Mined, otherSide, type Side } from "@tasteloop/core";
+import { RECORDED_PROMPT_VERSION } from "./prompts.ts";
 import { overlap } from "./words.ts";
 
 const SAME_CONTRAST = 0.6;
@@ -25,7 +26,8 @@ function repeats(fork: Fork, earlier: Fork): boolean {
   const [sameBetter, sameWorse] = [sameStep(fork, earlier, (label) => label), sameStep(fork, earlier, otherSide)];
   if (sameBetter && sameWorse) return true;
   if (fork.question.options.every((option) => earlier.question.options.includes(option))) return true;
-  const needed = sameBetter || sameWorse ? SAME_CONTRAST_AT_ONE_STEP : SAME_CONTRAST;
+  const worded = fork.generator?.promptVersion !== RECORDED_PROMPT_VERSION;
+  const needed = worded && (sameBetter || sameWorse) ? SAME_CONTRAST_AT_ONE_STEP : SAME_CONTRAST;
   // Either way round: the same choice with the opposite label must not enter beside the first.
   return ([0, 1] as const).some((side) => overlap(contrastOf(fork, side), contrastOf(earlier, 0)) >= needed);
 }

@@ -1,8 +1,8 @@
-import { type Candidate, hashOf, type Method, type Outcome, type Trajectory } from "@tasteloop/core";
+import type { Candidate, Trajectory } from "@tasteloop/core";
 import { failureOf } from "./actions.ts";
+import { idOf, type Policy } from "./backlog.ts";
 import { findDetours } from "./decisions.ts";
-import { groupsOf } from "./groups.ts";
-import { pairRuns, standingOf } from "./pairs.ts";
+import { pairRuns } from "./pairs.ts";
 import { transcriptOf } from "./transcript.ts";
 import type { Wording } from "./wording.ts";
 
@@ -10,18 +10,6 @@ import type { Wording } from "./wording.ts";
 const DETOUR_STEPS = 2;
 /** Each further candidate of a task counts for less, which spreads a small budget over tasks. */
 const REPEAT_DISCOUNT = 0.85;
-
-export interface Policy {
-  wording: Wording;
-  pairsPerTask: number;
-}
-
-export interface RunSummary {
-  id: string;
-  taskId: string;
-  outcome: Outcome;
-  stepCount: number;
-}
 
 export interface Planned extends Candidate {
   /** Higher is likelier to hold a fork. */
@@ -34,31 +22,6 @@ export interface Plan {
   candidates: Planned[];
   tampered: number;
   withinNoise: number;
-}
-
-/** The wording is part of the key, so that a strong generator rereads what only a small one has seen. */
-function idOf(method: Method, trajectoryIds: readonly string[], wording: Wording): string {
-  return hashOf("candidate", method, trajectoryIds, wording);
-}
-
-export interface OpenTask {
-  trajectoryIds: string[];
-  read: Candidate[];
-}
-
-/** The tasks that may have unread candidates, found without loading any steps. */
-export function openTasks(runs: readonly RunSummary[], allRead: readonly Candidate[], policy: Policy): OpenTask[] {
-  const ours = allRead.filter(({ id, method, trajectoryIds }) => id === idOf(method, trajectoryIds, policy.wording));
-  const readByTask = new Map(groupsOf(ours, ({ taskId }) => taskId).map((group) => [group[0]?.taskId, group]));
-  return groupsOf(runs, ({ taskId }) => taskId).flatMap((attempts) => {
-    const read = readByTask.get(attempts[0]?.taskId) ?? [];
-    const searched = new Set(read.flatMap(({ method, trajectoryIds }) => (method === "detour" ? trajectoryIds : [])));
-    const merits = new Set(attempts.flatMap(({ outcome }) => standingOf(outcome)?.merit ?? []));
-    const open =
-      attempts.some(({ id, stepCount }) => stepCount >= DETOUR_STEPS && !searched.has(id)) ||
-      (merits.size > 1 && read.length - searched.size < policy.pairsPerTask);
-    return open ? [{ trajectoryIds: attempts.map(({ id }) => id), read }] : [];
-  });
 }
 
 /** Null when the run need not be read for a detour. */
@@ -74,6 +37,11 @@ function detourPromise(run: Trajectory, wording: Wording): number | null {
 /** The unread candidates among the runs of one task. */
 export function planTask(runs: readonly Trajectory[], read: readonly Candidate[], policy: Policy): Plan {
   const readIds = new Set(read.map(({ id }) => id));
+  const keyOf = (members: Trajectory[]): string =>
+    idOf(
+      members.map(({ id, steps }) => ({ id, stepCount: steps.length })),
+      policy.wording,
+    );
   const taken = read.filter(({ method }) => method === "parallel").map(({ trajectoryIds }) => trajectoryIds);
   const { pairs, ...screened } = pairRuns(runs, taken, policy.pairsPerTask);
   const found = [
@@ -83,7 +51,7 @@ export function planTask(runs: readonly Trajectory[], read: readonly Candidate[]
       promise: (sameSetup ? 0.45 : 0.3) + 0.15 * gap,
     })),
     ...runs.flatMap((run) => {
-      const promise = readIds.has(idOf("detour", [run.id], policy.wording)) ? null : detourPromise(run, policy.wording);
+      const promise = readIds.has(keyOf([run])) ? null : detourPromise(run, policy.wording);
       return promise === null ? [] : [{ method: "detour" as const, members: [run], promise }];
     }),
   ].sort((one, other) => other.promise - one.promise);
@@ -91,7 +59,7 @@ export function planTask(runs: readonly Trajectory[], read: readonly Candidate[]
     const trajectoryIds = members.map(({ id }) => id);
     const { id: taskId = "", instruction = "" } = members[0]?.task ?? {};
     return {
-      ...{ id: idOf(method, trajectoryIds, policy.wording), taskId, method, trajectoryIds },
+      ...{ id: keyOf(members), taskId, method, trajectoryIds },
       promise: promise * Math.max(REPEAT_DISCOUNT ** (read.length + rank), 0.25),
       characters: { task: instruction.length, runs: members.map(({ steps }) => transcriptOf(steps).length) },
     };

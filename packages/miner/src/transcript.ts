@@ -1,9 +1,8 @@
 import { type Action, clip, type Outcome, renderStep, type Step } from "@tasteloop/core";
+import type { Fold } from "./fold.ts";
 
 /** Characters kept of one output or edit. More than a prefix keeps, since evidence is quoted from it. */
 export const DETAIL = 1200;
-/** A shorter repeat costs less than the note that would replace it. */
-const WORTH_FOLDING = 120;
 
 export function outcomeInWords(outcome: Outcome): string {
   switch (outcome.status) {
@@ -16,20 +15,6 @@ export function outcomeInWords(outcome: Outcome): string {
     case "unscored":
       return "No outcome was recorded.";
   }
-}
-
-/** Takes a text and where it stands. Returns the text, or a pointer to where it stood before. */
-export type Fold = (text: string, place: string) => string;
-
-export function createFold(): Fold {
-  const places = new Map<string, string>();
-  return (text, place) => {
-    if (text.length < WORTH_FOLDING) return text;
-    const earlier = places.get(text);
-    if (earlier) return `(the same as in ${earlier})`;
-    places.set(text, place);
-    return text;
-  };
 }
 
 export interface TranscriptOptions {

@@ -1,10 +1,11 @@
 import { type Candidate, clip, hashOf, type Mined, type Trajectory } from "@tasteloop/core";
 import { cutOffMessage, fitsTokens, type Message, type Model, type Reply, RequestError } from "@tasteloop/models";
 import { assemble } from "./assemble.ts";
+import { createFold } from "./fold.ts";
 import * as prompts from "./prompts.ts";
 import { entriesOf, FINDINGS } from "./proposal.ts";
 import { runsOf } from "./runs.ts";
-import { createFold, DETAIL, outcomeInWords, transcriptOf } from "./transcript.ts";
+import { DETAIL, outcomeInWords, transcriptOf } from "./transcript.ts";
 
 /** Tried in turn until a reading fits. Steps are cut out only when the least detail is still too much. */
 const DETAILS = [DETAIL, 600, 300, 150];

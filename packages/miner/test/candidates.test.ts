@@ -73,21 +73,22 @@ it.each([
   expect(tamperingIn(runOf("a", "passed", { steps })) !== null).toBe(tampers);
 });
 
-it("reopens a finished task only for a new run or a late outcome", () => {
-  const late = runOf("b", { status: "unscored", reason: "no report yet" });
-  const runs = [runOf("a", "passed"), late];
-  const { candidates: read } = planTask(runs, [], POLICY);
-  const open = (now) =>
-    openTasks(
-      now.map((run) => ({ ...run, taskId: run.task.id, stepCount: 2 })),
-      read,
-      POLICY,
+it("reopens a finished task only for a new run, a grown one or a late outcome, and reads only what is new", () => {
+  const [a, b] = [runOf("a", "passed"), runOf("b", { status: "unscored", reason: "no report yet" })];
+  const summaries = (runs) =>
+    runs.map(({ id, task, outcome, steps }) => ({ id, taskId: task.id, outcome, stepCount: steps.length }));
+  const { candidates: read } = planTask([a, b], [], POLICY);
+  const finished = new Set(
+    openTasks({ runs: summaries([a, b]), read, finished: new Set() }, POLICY).map(({ stamp }) => stamp),
+  );
+  const unread = (runs) =>
+    openTasks({ runs: summaries(runs), read, finished }, POLICY).map((task) =>
+      planTask(runs, task.read, POLICY).candidates.map(({ trajectoryIds }) => trajectoryIds.join(">")),
     );
-  expect(open(runs)).toEqual([]);
-  expect(open([...runs, runOf("c", "passed")])).toHaveLength(1);
-  const scoredLater = [runs[0], runOf("b", "failed")];
-  expect(open(scoredLater)).toHaveLength(1);
-  expect(planTask(scoredLater, read, POLICY).candidates).toMatchObject([{ trajectoryIds: ["a", "b"] }]);
+  expect(unread([a, b])).toEqual([]);
+  expect(unread([a, b, runOf("c", "passed")])).toEqual([["c"]]);
+  expect(unread([a, { ...b, steps: [...b.steps, ran("more")] }])).toEqual([["b"]]);
+  expect(unread([a, runOf("b", "failed")])).toEqual([["a>b"]]);
 });
 
 it("ranks a run with a failure and a change of course above a smooth one", () => {

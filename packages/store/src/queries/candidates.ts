@@ -1,8 +1,9 @@
-import type { Candidate, Mined, Outcome } from "@tasteloop/core";
-import { count, isNull } from "drizzle-orm";
+import type { Candidate, Drop, Mined, Outcome } from "@tasteloop/core";
+import { and, count, eq, inArray, isNull, ne, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
-import { candidates } from "../schema/forks.ts";
+import { candidates, forks, minedTasks } from "../schema/forks.ts";
 import { trajectories } from "../schema/trajectories.ts";
+import { batches } from "./batches.ts";
 import { saveForks } from "./forks.ts";
 
 /** Stores candidates with their forks, all or none. */
@@ -25,12 +26,40 @@ export function loadCandidates(db: Db): Promise<Candidate[]> {
   return db.select({ id, taskId, method, trajectoryIds }).from(candidates);
 }
 
+/** Drops these candidates' forks, accepted or not. Gives how many there were. */
+export async function retractForks(db: Db, candidateIds: readonly string[], { reason, detail }: Drop): Promise<number> {
+  let retracted = 0;
+  for (const batch of batches(candidateIds)) {
+    const rows = await db
+      .update(forks)
+      .set({ status: "dropped", dropReason: reason, dropDetail: detail })
+      .from(candidates)
+      .where(and(eq(candidates.forkId, forks.id), inArray(candidates.id, batch), ne(forks.status, "dropped")))
+      .returning({ id: forks.id });
+    retracted += rows.length;
+  }
+  return retracted;
+}
+
 /** Every trajectory, without its steps. */
 export function loadRunSummaries(
   db: Db,
 ): Promise<{ id: string; taskId: string; outcome: Outcome; stepCount: number }[]> {
   const { id, taskId, outcome, stepCount } = trajectories;
   return db.select({ id, taskId, outcome, stepCount }).from(trajectories).orderBy(id);
+}
+
+export async function loadMinedStamps(db: Db): Promise<Set<string>> {
+  return new Set((await db.select({ stamp: minedTasks.stamp }).from(minedTasks)).map(({ stamp }) => stamp));
+}
+
+export async function saveMinedStamps(db: Db, stamps: readonly { taskId: string; stamp: string }[]): Promise<void> {
+  for (const batch of batches(stamps)) {
+    await db
+      .insert(minedTasks)
+      .values(batch.map(({ taskId, stamp }) => ({ taskId, stamp })))
+      .onConflictDoUpdate({ target: minedTasks.taskId, set: { stamp: sql`excluded.stamp` } });
+  }
 }
 
 /** The top of the funnel: candidates that gave no fork, by reason. */

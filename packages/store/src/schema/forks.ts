@@ -66,3 +66,11 @@ export const candidates = pgTable(
   },
   (table) => [index("candidates_task").on(table.taskId)],
 );
+
+/** Tasks with nothing left to read, each with a digest of its runs at that time. */
+export const minedTasks = pgTable("mined_tasks", {
+  taskId: text("task_id")
+    .primaryKey()
+    .references(() => tasks.id),
+  stamp: text("stamp").notNull(),
+});

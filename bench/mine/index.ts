@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Trajectory } from "@tasteloop/core";
+import { planTask } from "@tasteloop/miner";
+import { MineSettings } from "@tasteloop/miner/settings";
+import { hostedModel, type Model } from "@tasteloop/models";
+import type { HostedSettings } from "@tasteloop/models/settings";
+import { openStore } from "@tasteloop/store";
+import { loadForks } from "@tasteloop/store/forks";
+import { saveTrajectories } from "@tasteloop/store/trajectories";
+import { runJob } from "../../apps/orchestrator/src/job.ts";
+import { judge } from "../../apps/orchestrator/src/stages/judge.ts";
+import { mine } from "../../apps/orchestrator/src/stages/mine.ts";
+import { groupsOf } from "../../packages/miner/src/groups.ts";
+import { startEndpoint } from "../../test/support/endpoint.ts";
+import { type Row, row } from "../row.ts";
+import { createMeter, type Metered } from "./meter.ts";
+import { plainRecipe } from "./plain.ts";
+import { loadPools } from "./pools.ts";
+import { JUDGES, scriptFor } from "./replies.ts";
+
+type Settings = (model: string) => HostedSettings;
+
+interface Call extends Metered {
+  model: string;
+}
+
+/** Runs one side against its own endpoint, whose cache starts empty. */
+async function metered(
+  script: ReturnType<typeof scriptFor>,
+  side: (settings: Settings) => Promise<string[]>,
+): Promise<{ calls: Call[]; accepted: string[] }> {
+  const [meter, calls] = [createMeter(), [] as Call[]];
+  const endpoint = await startEndpoint(
+    ({ model, prompt }) => {
+      const usage = meter(model, prompt);
+      calls.push({ model, ...usage });
+      return { text: script(model, prompt), usage };
+    },
+    { record: false },
+  );
+  try {
+    const accepted = await side((model) => ({
+      provider: "openai",
+      model,
+      baseUrl: endpoint.url,
+      price: { input: 0, output: 0 },
+    }));
+    return { calls, accepted: accepted.sort() };
+  } finally {
+    await endpoint.close();
+  }
+}
+
+/** The stages behind `tasteloop mine` and `tasteloop judge`, with default settings, in a new project. */
+async function ours(runs: readonly Trajectory[], settings: Settings): Promise<string[]> {
+  const dir = await mkdtemp(join(tmpdir(), "tasteloop-bench-"));
+  const store = await openStore({ dir: join(dir, "db") });
+  try {
+    const models = Object.fromEntries(["generator", ...JUDGES].map((name) => [name, settings(name)]));
+    const config = { models, roles: { generator: "generator", judges: JUDGES } };
+    await writeFile(join(dir, "tasteloop.yaml"), JSON.stringify(config));
+    await saveTrajectories(store.db, runs);
+    await runJob({ dir, store }, { signal: new AbortController().signal, report: () => {} }, async (job) => {
+      assert.equal((await mine(job)).waiting + (await judge(job)).waiting, 0);
+    });
+    return (await loadForks(store.db, { status: "accepted" })).map(({ id }) => id);
+  } finally {
+    await store.close();
+    await rm(dir, { recursive: true, force: true });
+  }
+}
+
+export async function run(): Promise<Row[]> {
+  const runs = await loadPools();
+  const policy = { wording: "worded", pairsPerTask: MineSettings.parse({}).pairsPerTask } as const;
+  const candidates = groupsOf(runs, ({ task }) => task.id).flatMap((some) => planTask(some, [], policy).candidates);
+  const script = scriptFor(candidates, runs);
+  console.error(`${runs.length} runs, ${candidates.length} candidates`);
+
+  const tasteloop = await metered(script, (settings) => ours(runs, settings));
+  const plain = await metered(script, (settings) => {
+    const modelOf = (name: string): Model => hostedModel(name, settings(name));
+    return plainRecipe({ generator: modelOf("generator"), judges: JUDGES.map(modelOf) }, candidates, runs);
+  });
+  assert.ok(plain.accepted.length > 0);
+  assert.deepEqual(tasteloop.accepted, plain.accepted, "The two sides must accept the same forks.");
+
+  const compare = (name: string, unit: string, part: (call: Call) => number): Row => {
+    const total = ({ calls }: { calls: Call[] }): number => calls.reduce((sum, call) => sum + part(call), 0);
+    return row("lower", { name, unit, ours: total(tasteloop), peer: total(plain) });
+  };
+  const uncached = ({ input, cachedInput }: Call): number => input - cachedInput;
+  return [
+    compare("uncached input, mining and judging", "tokens", uncached),
+    compare("uncached input, generator", "tokens", (call) => (call.model === "generator" ? uncached(call) : 0)),
+    compare("uncached input, judges", "tokens", (call) => (call.model === "generator" ? 0 : uncached(call))),
+    compare("all input, cached or not", "tokens", ({ input }) => input),
+    compare("calls", "calls", () => 1),
+    row("higher", {
+      name: "accepted, the same on both sides",
+      unit: "forks",
+      ours: tasteloop.accepted.length,
+      peer: plain.accepted.length,
+    }),
+  ];
+}

@@ -1,0 +1,77 @@
+import type { Candidate, Evidence, Fork, Trajectory } from "@tasteloop/core";
+import { dropDuplicates } from "@tasteloop/miner";
+import type { Model } from "@tasteloop/models";
+import { castVote, type Filter, type Sitting } from "../../packages/judge/src/ballot.ts";
+import { horizonSeatOf, judgeHorizon, seatsOf } from "../../packages/judge/src/index.ts";
+import * as prompts from "../../packages/miner/src/prompts.ts";
+import { runsOf } from "../../packages/miner/src/runs.ts";
+import { outcomeInWords, transcriptOf } from "../../packages/miner/src/transcript.ts";
+import { caseName, readReply } from "../../packages/miner/src/worded.ts";
+
+/** Tasteloop's instructions, less the section on the other construction. */
+const SYSTEM = {
+  parallel: prompts.GENERATOR_SYSTEM.replace(/# Detour cases[^#]*/, ""),
+  detour: prompts.GENERATOR_SYSTEM.replace(/# Parallel cases[^#]*/, ""),
+};
+
+async function propose(generator: Model, candidate: Candidate, runs: readonly Trajectory[]): Promise<string> {
+  const { better, worse } = runsOf(candidate, runs);
+  const sections = [...new Set([better, worse])].map(({ steps, outcome }, at) =>
+    prompts.runSection(`run-${at}`, outcomeInWords(outcome), transcriptOf(steps)),
+  );
+  const name = caseName(candidate);
+  const line = better === worse ? prompts.detourCase(name, "run-0") : prompts.parallelCase(name, "run-0", "run-1");
+  const text = [prompts.taskSection(better.task.instruction), ...sections, prompts.casesSection([line])].join("\n\n");
+  const system = SYSTEM[candidate.method];
+  const reply = await generator.chat({
+    messages: [
+      { role: "system", text: system },
+      { role: "user", text },
+    ],
+  });
+  return reply.message.text;
+}
+
+/** The same steps, with nothing replaced by a pointer to an earlier copy. */
+function inFull(fork: Fork, runs: readonly Trajectory[]): Fork & { evidence: Evidence } {
+  const evidence = structuredClone(fork.evidence as Evidence);
+  for (const branch of evidence.branches) {
+    const steps = runs.find(({ id }) => id === branch.trajectoryId)?.steps ?? [];
+    const last = [...branch.continuation.matchAll(/^\[(\d+)\] (?:AGENT:|\$|EDIT:|TOOL:)/gm)].at(-1)?.[1];
+    branch.continuation = transcriptOf(steps, { from: branch.step, to: Number(last) + 1, detail: 700 });
+  }
+  return { ...fork, evidence };
+}
+
+/**
+ * The paper's recipe, on Tasteloop's candidates, prompts and checks: one request for each pair and each run, and every
+ * judge votes. It still drops a trivial fork before the second filter. Gives the ids of the accepted forks.
+ */
+export async function plainRecipe(
+  models: { generator: Model; judges: Model[] },
+  candidates: readonly Candidate[],
+  runs: readonly Trajectory[],
+): Promise<string[]> {
+  const sitting: Sitting = { seats: seatsOf(models.judges), horizon: true };
+  const proposed: Fork[] = [];
+  const accepted: string[] = [];
+  for (const candidate of candidates) {
+    const results = readReply(await propose(models.generator, candidate, runs), [candidate], runs, "generator");
+    const [mined] = dropDuplicates(
+      results,
+      proposed.filter(({ task }) => task.id === candidate.taskId),
+    );
+    if (!mined?.fork || mined.drop) continue;
+    const fork = inFull(mined.fork, runs);
+    proposed.push(fork);
+    const unanimous = async (filter: Filter): Promise<boolean> => {
+      const votes = await Promise.all(sitting.seats.map((seat) => castVote(fork, filter, seat, sitting)));
+      return votes.every(({ pick }) => pick === fork.label);
+    };
+    if ((await unanimous("trivial")) || !(await unanimous("undecidable"))) continue;
+    accepted.push(fork.id);
+    const seat = horizonSeatOf(sitting.seats);
+    if (seat) await judgeHorizon(fork, seat);
+  }
+  return accepted;
+}

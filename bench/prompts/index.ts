@@ -1,0 +1,72 @@
+import { parseArgs } from "node:util";
+import type { Mined } from "@tasteloop/core";
+import { judgeFork, judgeHorizon, seatsOf } from "@tasteloop/judge";
+import { mineReading } from "@tasteloop/miner";
+import type { Model } from "@tasteloop/models";
+import { castVote, type Filter } from "../../packages/judge/src/ballot.ts";
+import { groupsOf } from "../../packages/miner/src/groups.ts";
+import { loadPools } from "../mine/pools.ts";
+import { type LabelledCase, labelledCases } from "./cases.ts";
+import { fileModel } from "./file-model.ts";
+
+/** A fork this many steps from the labelled one is counted as the same decision. */
+const NEAR = 2;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { half: { type: "string", default: "second" } },
+});
+const [dir] = positionals;
+if (!dir) throw new Error("Usage: npx tsx bench/prompts/index.ts DIR [--half first|second]");
+const modelFor = (name: string): Model => fileModel(dir, `${values.half}-${name}`);
+
+/** Writes all of a fork's ballots at once, where the panel itself would stop at the first missing reply's filter. */
+async function judged({ fork }: Mined): Promise<{ verdict?: string; informed?: string; horizon?: string }> {
+  if (!fork?.evidence) return {};
+  const subject = { ...fork, evidence: fork.evidence };
+  const seatsFor = (stage: Filter | "horizon"): ReturnType<typeof seatsOf> =>
+    seatsOf([1, 2].map((seat) => modelFor(`${stage}-${seat}/${fork.id.slice(0, 8)}`)));
+  const votes = await Promise.all(
+    (["trivial", "undecidable"] as const).flatMap((filter) =>
+      seatsFor(filter).map((seat) => castVote(subject, filter, seat, { seats: [], horizon: false })),
+    ),
+  );
+  const { status, drop } = await judgeFork(subject, votes, { seats: seatsFor("undecidable"), horizon: false });
+  const informed = votes.filter(({ filter }) => filter === "undecidable");
+  const seat = seatsFor("horizon").at(-1);
+  return {
+    verdict: drop?.reason ?? status,
+    informed: informed.map(({ pick }) => (typeof pick === "number" ? pick === fork.label : pick)).join(),
+    horizon: (seat && (await judgeHorizon(subject, seat)))?.horizon,
+  };
+}
+
+function resultOf({ label }: LabelledCase, mined: Mined | undefined): string {
+  if (!mined) return "unanswered";
+  if (!mined.fork || mined.drop) return label.fork ? "missed" : "rightly rejected";
+  if (!label.fork) return "false";
+  return Math.abs(mined.fork.prefixSteps - (label.step ?? 0)) <= NEAR ? "found" : "found elsewhere";
+}
+
+const cases = labelledCases(await loadPools()).filter(({ half }) => half === values.half);
+const rows = [];
+for (const group of groupsOf(cases, ({ candidate }) => candidate.taskId)) {
+  const candidates = group.map(({ candidate }) => candidate);
+  const generator = modelFor(`generator/${candidates[0]?.id.slice(0, 8)}`);
+  const runs = group.flatMap((each) => each.runs);
+  const { results } = await mineReading(generator, candidates, runs, { tokens: generator.contextTokens });
+  for (const each of group) {
+    const mined = results.find(({ candidate }) => candidate.id === each.candidate.id);
+    const { pool, task, horizon: labelledHorizon } = each.label;
+    const judgment = mined && !mined.drop ? await judged(mined) : {};
+    rows.push({ pool, task, result: resultOf(each, mined), drop: mined?.drop?.reason, ...judgment, labelledHorizon });
+  }
+}
+console.table(rows);
+console.table(
+  groupsOf(rows, ({ result }) => result).map((same) => ({
+    result: same[0]?.result,
+    cases: same.length,
+    accepted: same.filter(({ verdict }) => verdict === "accepted").length,
+  })),
+);

@@ -1,0 +1,68 @@
+import { type Candidate, hashOf, type Outcome } from "@tasteloop/core";
+import { groupsOf } from "./groups.ts";
+import { standingOf } from "./pairs.ts";
+import type { Wording } from "./wording.ts";
+
+export interface Policy {
+  wording: Wording;
+  pairsPerTask: number;
+}
+
+export interface RunSummary {
+  id: string;
+  taskId: string;
+  outcome: Outcome;
+  stepCount: number;
+}
+
+/** With the wording in the key, a strong generator rereads what only a small one saw; with the lengths, a grown log. */
+export function idOf(runs: readonly Pick<RunSummary, "id" | "stepCount">[], wording: Wording): string {
+  return hashOf(
+    "candidate",
+    runs.map(({ id, stepCount }) => [id, stepCount]),
+    wording,
+  );
+}
+
+function membersOf(runs: readonly RunSummary[]): (candidate: Candidate) => RunSummary[] {
+  const byId = new Map(runs.map((run) => [run.id, run]));
+  return ({ trajectoryIds }) => trajectoryIds.flatMap((id) => byId.get(id) ?? []);
+}
+
+function isOverturned([better, worse]: readonly RunSummary[]): boolean {
+  if (!better || !worse) return false;
+  const [above, below] = [standingOf(better.outcome), standingOf(worse.outcome)];
+  return !above || above.scale !== below?.scale || above.merit <= below.merit;
+}
+
+/** Pairs whose outcomes have since been corrected, so that the better run is better no more. */
+export function overturnedPairs(runs: readonly RunSummary[], read: readonly Candidate[]): Candidate[] {
+  const members = membersOf(runs);
+  return read.filter((candidate) => isOverturned(members(candidate)));
+}
+
+export interface OpenTask {
+  taskId: string;
+  /** Stands for the task's runs as they are now. Store it once nothing is left to read. */
+  stamp: string;
+  trajectoryIds: string[];
+  read: Candidate[];
+}
+
+/** The tasks whose runs have changed since they were last mined out, found without loading any steps. */
+export function openTasks(
+  { runs, read, finished }: { runs: readonly RunSummary[]; read: readonly Candidate[]; finished: ReadonlySet<string> },
+  policy: Policy,
+): OpenTask[] {
+  const members = membersOf(runs);
+  const holds = (each: Candidate): boolean =>
+    each.id === idOf(members(each), policy.wording) && !isOverturned(members(each));
+  const readByTask = new Map(groupsOf(read, ({ taskId }) => taskId).map((group) => [group[0]?.taskId, group]));
+  return groupsOf(runs, ({ taskId }) => taskId).flatMap((attempts) => {
+    const stamp = hashOf(attempts, policy);
+    if (finished.has(stamp)) return [];
+    const taskId = attempts[0]?.taskId ?? "";
+    const trajectoryIds = attempts.map(({ id }) => id);
+    return [{ taskId, stamp, trajectoryIds, read: readByTask.get(taskId)?.filter(holds) ?? [] }];
+  });
+}

@@ -1,0 +1,49 @@
+/** A shorter repeat costs less than the pointer that would replace it. */
+const WORTH_FOLDING = 100;
+const LEAST_LINES = 3;
+/** A file viewer's margin. The code beside it is the same wherever in the file it now stands. */
+const LINE_NUMBER = /^\s*\d+[:\t]/;
+
+/** Takes a text and where it stands. Gives it back with what has been seen before replaced by a pointer. */
+export type Fold = (text: string, place: string) => string;
+
+interface Sighting {
+  place: string;
+  lines: string[];
+  at: number;
+}
+
+/** Agents rewrite and reopen files with a line or two changed, and attempts at one task fetch the same things. */
+export function createFold(): Fold {
+  const wholes = new Map<string, string>();
+  const sightings = new Map<string, Sighting>();
+
+  function foldLines(text: string, place: string): string {
+    const shown = text.split("\n");
+    const lines = shown.map((line) => line.replace(LINE_NUMBER, "").trimEnd());
+    const keyAt = (at: number): string => lines.slice(at, at + LEAST_LINES).join("\n");
+    const kept: string[] = [];
+    for (let at = 0; at < lines.length; at++) {
+      kept.push(shown[at] ?? "");
+      const earlier = sightings.get(keyAt(at));
+      if (!earlier) continue;
+      let length = 0;
+      while (at + length < lines.length && lines[at + length] === earlier.lines[earlier.at + length]) length++;
+      // The repeat's first and last lines stay, so that the reader can tell which passage is meant.
+      const inner = shown.slice(at + 1, at + length - 1);
+      if (inner.join("\n").length < WORTH_FOLDING) continue;
+      kept.push(`(${inner.length} lines as in ${earlier.place})`);
+      at += inner.length;
+    }
+    for (let at = lines.length - LEAST_LINES; at >= 0; at--) sightings.set(keyAt(at), { place, lines, at });
+    return kept.join("\n");
+  }
+
+  return (text, place) => {
+    if (text.length < WORTH_FOLDING) return text;
+    const earlier = wholes.get(text);
+    if (earlier) return `(the same as in ${earlier})`;
+    wholes.set(text, place);
+    return foldLines(text, place);
+  };
+}
