@@ -94,6 +94,7 @@ for (const kind of ["embedded", "container"]) {
     test("attempts branch from one snapshot, share its steps and do not see each other", async () => {
       const task = await taskOf({ "environment/old": "" });
       const from = await snapshotOf(task, ["rm old; echo kept > note; ln -s note link; echo far > /tmp/far"]);
+      if (kind === "container") expect(podman("image", "ls")).toContain("tasteloop-snapshot");
       const model = scripted(["ls; cat link /tmp/far"]);
       const good = await attemptWith(scripted([]), { task, from, force: { text: "Try.", commands: ["touch done"] } });
       const bad = await attemptWith(model, { task, from });

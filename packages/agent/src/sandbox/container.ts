@@ -133,7 +133,8 @@ async function start(plan: ContainerPlan, files: string | null, signal?: AbortSi
     async freeze(): Promise<Frozen | null> {
       if ((await countProcesses()) > idleProcesses) return null;
       const image = `localhost/tasteloop-snapshot:${randomUUID()}`;
-      await engine.call(["commit", name, image]);
+      // A container too large to copy in time can still be restored by replay.
+      if ((await engine.call(["commit", name, image]).catch(() => null)) === null) return null;
       return {
         open: (signal) => start({ ...plan, image }, null, signal),
         dispose: async () => void (await engine.call(["image", "rm", "--force", image])),
@@ -167,7 +168,7 @@ export function openContainer(plan: ContainerPlan, signal?: AbortSignal): Promis
   return start(plan, existsSync(folder) && !existsSync(join(folder, "Dockerfile")) ? folder : null, signal);
 }
 
-/** Pulls or builds a task's image, and returns its name. The engine's layer cache makes a second build quick. */
+/** Pulls or builds a task's image, and returns its name or id. The engine's layer cache makes a second build quick. */
 export async function prepareImage(
   engine: Engine,
   { task, folder, manifest }: RunnableTask,
@@ -179,7 +180,7 @@ export async function prepareImage(
     await engine.call(["image", "inspect", named], options).catch(() => engine.call(["pull", named], options));
     return named;
   }
-  const image = `localhost/tasteloop-task:${hashOf(task.id, folder)}`;
-  await engine.call(["build", "--force-rm", "--tag", image, join(folder, "environment")], options);
-  return image;
+  const tag = `--tag=localhost/tasteloop-task:${task.id}`;
+  const printed = await engine.call(["build", "--quiet", "--force-rm", tag, join(folder, "environment")], options);
+  return printed.split("\n").at(-1) ?? "";
 }

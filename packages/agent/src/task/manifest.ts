@@ -29,7 +29,7 @@ export const Manifest = z.object({
     .object({
       tasteloop: z
         .strictObject({
-          domain: z.string().min(1).default("engineering"),
+          domain: z.string().trim().toLowerCase().min(1).default("engineering"),
           candidates: z.array(z.array(z.string().trim().min(1)).min(1)).default([]),
         })
         .prefault({}),
