@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { constants } from "node:os";
 import { messageOf, UserError } from "@tasteloop/core";
 import { isTRPCClientError } from "@trpc/client";
@@ -31,6 +32,8 @@ function describe(error: unknown): string {
 }
 
 export async function runCommand(json: boolean, run: (cli: Cli) => Promise<Output>): Promise<void> {
+  // Hundreds of calls listen to one signal, which Node would report as a leak.
+  setMaxListeners(0);
   const signal = stopOnSignal();
   const { report, clear } = progressPrinter();
   const print = (output: Output): void => {
