@@ -12,8 +12,8 @@ import { type Row, row } from "../row.ts";
 
 const MODEL = process.env.BENCH_MODEL ?? "HuggingFaceTB/SmolLM2-135M-Instruct";
 /** Each step of a prefix is about 30 tokens. */
-const STEPS = Number(process.env.BENCH_PREFIX_STEPS ?? 16);
-const TRACE_TOKENS = Number(process.env.BENCH_TRACE_TOKENS ?? 48);
+const STEPS = Number(process.env.BENCH_PREFIX_STEPS ?? 10);
+const TRACE_TOKENS = Number(process.env.BENCH_TRACE_TOKENS ?? 32);
 const [BEFORE, AFTER] = [10, 11];
 
 interface PeerRun {

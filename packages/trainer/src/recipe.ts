@@ -30,10 +30,11 @@ const paper: Recipe = {
 const small: Recipe = {
   ...paper,
   note: "letter",
-  traceTokens: 8,
+  traceTokens: 0,
   thinking: false,
   maxTokens: 2048,
-  learningRate: 5e-4,
+  learningRate: 1.5e-4,
+  epochs: 3,
   schedule: "linear",
   calibrationEpochs: 0,
 };

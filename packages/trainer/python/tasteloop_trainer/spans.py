@@ -10,13 +10,11 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.attention.bias import causal_lower_right
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import pad
 
+from .attention import attend
 from .channel import UserError
 from .memory import Memory, Recurrence
-
-WINDOW_BLOCK = 1024
 
 
 @dataclass(eq=False)
@@ -31,30 +29,6 @@ class Span:
         if self.parent:
             return self.parent.start() + len(self.parent.tokens)
         return len(self.memory.tokens) if self.memory else 0
-
-
-def attend(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None, window: int | None) -> Tensor:
-    """Causal attention in which the queries are the last of the keys' positions."""
-    count, total = queries.shape[2], keys.shape[2]
-    if count == 1:
-        # The heads of a group share their keys, so they can pose as the queries of one head.
-        first = max(0, total - (window or total))
-        grouped = queries.reshape(1, keys.shape[1], -1, queries.shape[3])
-        mixed = scaled_dot_product_attention(grouped, keys[:, :, first:], values[:, :, first:], scale=scale)
-        return mixed.reshape(1, -1, 1, values.shape[3])
-    if window is None or total <= window:
-        mask = causal_lower_right(count, total)
-        return scaled_dot_product_attention(queries, keys, values, mask, scale=scale, enable_gqa=True)
-    blocks, start = [], total - count
-    for block in queries.split(WINDOW_BLOCK, dim=2):
-        first, end = max(0, start - window + 1), start + block.shape[2]
-        places = torch.arange(first, end, device=block.device)
-        distance = places[start - first :, None] - places
-        visible = (distance >= 0) & (distance < window)
-        seen = keys[:, :, first:end], values[:, :, first:end]
-        blocks.append(scaled_dot_product_attention(block, *seen, visible, scale=scale, enable_gqa=True))
-        start = end
-    return torch.cat(blocks, dim=2)
 
 
 def span_attention(

@@ -5,7 +5,7 @@ import tiny
 import torch
 from peft import get_peft_model
 
-from tasteloop_trainer import adapter, losses, spans
+from tasteloop_trainer import adapter, attention, losses
 from tasteloop_trainer.adapter import attach_adapter
 from tasteloop_trainer.losses import Losses
 from tasteloop_trainer.training import teach
@@ -75,10 +75,12 @@ def assert_same_gradients(tuned, ours, plain, theirs):
         assert (weight.grad - wanted).norm() < 1e-3 * wanted.norm(), name
 
 
-@pytest.mark.parametrize(("top", "recomputed"), [(20, False), (20, True), ("all", False)])
-def test_distillation(kind, top, recomputed, network_of, job, monkeypatch):
+@pytest.mark.parametrize(("top", "recomputed", "fused"), [(20, False, False), (20, True, True), ("all", True, False)])
+def test_distillation(kind, top, recomputed, fused, network_of, job, monkeypatch):
     monkeypatch.setitem(losses.CHUNK, "cpu", 4 * tiny.SHAPE["vocab_size"])
-    monkeypatch.setattr(spans, "WINDOW_BLOCK", 16)
+    monkeypatch.setitem(attention.BLOCK, "cpu", 16)
+    if fused:
+        monkeypatch.setattr(attention, "PLAIN_KEYS", 0)
     if recomputed:
         monkeypatch.setattr(adapter, "KEPT_ACTIVATIONS", 0)
     job["recipe"]["topK"] = top

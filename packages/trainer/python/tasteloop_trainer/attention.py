@@ -1,0 +1,49 @@
+"""Causal attention in which the queries are the last of the keys' positions. All are [1, heads, tokens, width]."""
+
+import torch
+from torch import Tensor
+from torch.nn.attention.bias import causal_lower_right
+from torch.nn.functional import scaled_dot_product_attention
+
+BLOCK = {"cpu": 128, "cuda": 1024}
+# On a CPU, plain matrix products are three times as fast as the fused kernel. They keep their weights for the
+# backward pass, which takes too much memory beyond this many keys.
+PLAIN_KEYS = 4096
+
+
+def plain(queries: Tensor, keys: Tensor, values: Tensor, visible: Tensor, scale: float | None) -> Tensor:
+    """`visible` covers the last keys. Every query sees those before them."""
+    groups, count, width = keys.shape[1], queries.shape[2], queries.shape[3]
+    scores = torch.bmm((queries * (scale or width**-0.5)).reshape(groups, -1, width), keys[0].mT)
+    # Out of autograd's sight, which would copy the scores. A hidden key has no weight, so it gets no gradient.
+    hidden = scores.detach().view(groups, -1, count, keys.shape[2])[..., -visible.shape[1] :]
+    hidden.add_(torch.where(visible, 0, -torch.inf).to(scores.dtype))
+    return torch.bmm(scores.softmax(-1), values[0]).view(1, -1, count, values.shape[3])
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None, window: int | None) -> Tensor:
+    count, total = queries.shape[2], keys.shape[2]
+    window = window or total
+    if count == 1:
+        # The heads of a group share their keys, so they can pose as the queries of one head.
+        first = max(0, total - window)
+        grouped = queries.reshape(1, keys.shape[1], -1, queries.shape[3])
+        mixed = scaled_dot_product_attention(grouped, keys[:, :, first:], values[:, :, first:], scale=scale)
+        return mixed.reshape(1, -1, 1, values.shape[3])
+    fused = queries.is_cuda or (queries.requires_grad and total > PLAIN_KEYS)
+    if fused and total <= window:
+        mask = causal_lower_right(count, total)
+        return scaled_dot_product_attention(queries, keys, values, mask, scale=scale, enable_gqa=True)
+    blocks, start = [], total - count
+    for block in queries.split(BLOCK[queries.device.type], dim=2):
+        first, end = max(0, start - window + 1), start + block.shape[2]
+        places = torch.arange(start if total <= window else first, end, device=block.device)
+        distance = places[-block.shape[2] :, None] - places
+        visible = (distance >= 0) & (distance < window)
+        seen = keys[:, :, first:end], values[:, :, first:end]
+        if fused:
+            blocks.append(scaled_dot_product_attention(block, *seen, visible, scale=scale, enable_gqa=True))
+        else:
+            blocks.append(plain(block, *seen, visible, scale))
+        start = end
+    return torch.cat(blocks, dim=2)
