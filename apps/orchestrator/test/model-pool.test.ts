@@ -89,3 +89,17 @@ it("finds a student on the server that holds it, and says what is wrong with oth
   });
   expect(endpoint.requests.map(({ model }) => model)).toEqual(["s1", "s1", "s1"]);
 });
+
+it("stays under the cap, with whole books, when calls of many costs race", async () => {
+  const script: Handler = ({ index }) => sleep(index % 7, { text: "ok", usage: { output: (index * 37) % 200 } });
+  const { endpoint, db, run } = await setUp(script, PAID, { usd: 40 });
+  const replies = await run(async (job) => {
+    const models = await Promise.all([1, 2].map(() => modelFor({ ...job, store: { ...job.store } }, "fast", "agent")));
+    return (await Promise.all(models.map((model, tag) => askMany(model, 400, `${tag} `)))).flat();
+  });
+  const billed = endpoint.requests.reduce((sum, { index }) => sum + ((index * 37) % 200) / 1000, 0);
+  expect(replies.at(-1).reason).toBe("budget");
+  expect(billed).toBeGreaterThan(39);
+  expect(billed).toBeLessThanOrEqual(40);
+  expect(await loadBalance(db)).toMatchObject({ spent: { usd: expect.closeTo(billed) }, inFlight: { usd: 0 } });
+});

@@ -1,6 +1,7 @@
 import { FatalModelError } from "@tasteloop/models";
 import type { BudgetSettings } from "@tasteloop/models/settings";
 import type { Amount, Balance } from "@tasteloop/store/spend";
+import type { Account } from "./charges.ts";
 
 export const NOTHING: Amount = { usd: 0, unpricedTokens: 0 };
 
@@ -13,14 +14,18 @@ export function sumOf(amounts: Iterable<Amount>): Amount {
   return sum;
 }
 
+export function minus(from: Amount, part: Amount): Amount {
+  return { usd: from.usd - part.usd, unpricedTokens: from.unpricedTokens - part.unpricedTokens };
+}
+
 /** Each cap bounds only the calls that are counted in its unit. */
-export function fits(wanted: Amount, taken: Amount, budget: BudgetSettings): boolean {
+export function fits(wanted: Amount, taken: Amount, budget: Amount): boolean {
   return (["usd", "unpricedTokens"] as const).every(
     (unit) => !wanted[unit] || taken[unit] + wanted[unit] <= budget[unit],
   );
 }
 
-export function budgetError(model: string, wanted: Amount, balance: Balance, budget: BudgetSettings): FatalModelError {
+function budgetError(model: string, wanted: Amount, balance: Balance, budget: BudgetSettings): FatalModelError {
   const unit = wanted.usd > 0 ? "usd" : "unpricedTokens";
   const show = ({ [unit]: size = 0 }: Partial<Amount>): string =>
     unit === "usd" ? `$${size.toFixed(size > 0 && size < 0.1 ? 4 : 2)}` : `${size.toLocaleString("en-US")} tokens`;
@@ -33,4 +38,34 @@ export function budgetError(model: string, wanted: Amount, balance: Balance, bud
       `${show(balance.spent)} spent${lost}, and the next call to "${model}" could take ${show(wanted)}.\n` +
       `Raise budget.${unit} in tasteloop.yaml${unit === "usd" ? "" : price}, then run the same command again.`,
   );
+}
+
+export interface Claim {
+  most: Amount;
+  account: Account;
+}
+
+export interface Decision {
+  granted: Claim[];
+  refused: [Claim, Error][];
+  /** Held beyond what the calls need. */
+  spare: Amount;
+}
+
+/** A claim that only calls in flight keep out gets no verdict yet: they will nearly all cost less than is held. */
+export function decide(claims: readonly Claim[], held: Amount, wish: Amount, balance: Balance): Decision {
+  const decision: Decision = { granted: [], refused: [], spare: NOTHING };
+  const gone = sumOf([balance.spent, balance.unanswered]);
+  let taken = sumOf([gone, balance.inFlight, held]);
+  for (const claim of claims) {
+    const { most, account } = claim;
+    if (!fits(most, gone, account.budget))
+      decision.refused.push([claim, budgetError(account.model, most, balance, account.budget)]);
+    else if (fits(most, taken, account.budget)) {
+      decision.granted.push(claim);
+      taken = sumOf([taken, most]);
+    }
+  }
+  const [first] = decision.granted;
+  return first && fits(wish, taken, first.account.budget) ? { ...decision, spare: wish } : decision;
 }

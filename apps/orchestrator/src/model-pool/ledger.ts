@@ -1,145 +1,124 @@
 import { randomUUID } from "node:crypto";
-import { type Meter, onAbort, type Pricing, type Usage } from "@tasteloop/models";
-import type { BudgetSettings } from "@tasteloop/models/settings";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { type Meter, onAbort } from "@tasteloop/models";
 import type { Db } from "@tasteloop/store";
-import {
-  type Amount,
-  addCharges,
-  type Balance,
-  type Charge,
-  HOLD_SECONDS,
-  reckon,
-  TALLIES,
-} from "@tasteloop/store/spend";
-import { budgetError, fits, NOTHING, sumOf } from "./budget.ts";
+import { type Amount, addCharges, type Charge, HOLD_SECONDS, reckon } from "@tasteloop/store/spend";
+import { type Claim, type Decision, decide, fits, minus, NOTHING, sumOf } from "./budget.ts";
+import { type Account, amountOf, chargeOf, merged } from "./charges.ts";
 import { coalesce } from "./coalesce.ts";
 
+const TICK_MS = 200;
 const RENEW_MS = (HOLD_SECONDS * 1000) / 4;
-const RECHECK_MS = 250;
 
-export interface Account extends Pick<Charge, "role" | "model" | "round"> {
-  pricing: Pricing | null;
-  budget: BudgetSettings;
-}
-
-interface Claim {
-  most: Amount;
-  account: Account;
-  /** Without an error, the call may be sent. */
-  end(error?: unknown): void;
-}
-
-function amountOf({ pricing }: Account, usage: Usage): Amount {
-  return pricing ? { ...NOTHING, usd: pricing(usage) } : { ...NOTHING, unpricedTokens: usage.input + usage.output };
-}
-
-function merged(charges: readonly Charge[]): Charge[] {
-  const byAccount = new Map<string, Charge>();
-  for (const charge of charges) {
-    const key = JSON.stringify([charge.role, charge.model, charge.round]);
-    const sum = byAccount.get(key);
-    if (sum) for (const name of TALLIES) sum[name] += charge[name];
-    else byAccount.set(key, { ...charge });
-  }
-  return [...byAccount.values()];
-}
+/** Without an error, the call may be sent. */
+type Verdict = (error?: unknown) => void;
 
 /**
- * This process's part in the budget. The most that a call could cost is held in the database before it is sent, and
- * swapped for its real cost in one transaction afterwards, so the cap holds at every moment and after a kill.
+ * This process's part in the budget. Its hold in the database always covers the most that its calls in flight could
+ * cost, and the charges that it has not yet written, so the cap holds at every moment and after a kill.
  */
 export class Ledger {
   private readonly holder = randomUUID();
-  private readonly waiting = new Set<Claim>();
+  private readonly waiting = new Map<Claim, Verdict>();
   private readonly inFlight = new Set<Claim>();
   private readonly charges: Charge[] = [];
   private readonly unanswered: Amount[] = [];
+  /** The part of the hold that nothing uses. A call that fits in it need not wait for the database. */
+  private spare = NOTHING;
   private holds = false;
+  private dueAt = 0;
   private timer: NodeJS.Timeout | undefined;
   private readonly sync = coalesce(() => this.write());
 
   constructor(private readonly db: Db) {}
 
   meter(account: Account): Meter {
-    const { role, model, round } = account;
     return async (usage, signal) => {
-      const most = amountOf(account, usage);
-      const claim = most.usd + most.unpricedTokens > 0 ? await this.claim(most, account, signal) : undefined;
-      return (outcome) => {
-        if (claim) this.inFlight.delete(claim);
-        if (outcome === "unanswered") this.unanswered.push(most);
-        else if (outcome !== "unsent") {
-          const { input, cachedInput, output, reasoning } = outcome;
-          const tokens = { input, cachedInput, output, reasoning };
-          this.charges.push({ role, model, round, calls: 1, ...tokens, ...amountOf(account, outcome) });
-        }
-        return this.sync();
+      signal?.throwIfAborted();
+      const claim = { most: amountOf(account, usage), account };
+      this.timer ??= setInterval(() => this.tick(), TICK_MS);
+      if (fits(claim.most, NOTHING, this.spare)) {
+        this.spare = minus(this.spare, claim.most);
+        this.inFlight.add(claim);
+      } else await this.wait(claim, signal);
+      return async (outcome) => {
+        this.inFlight.delete(claim);
+        this.dueAt = 0;
+        const charge = typeof outcome === "string" ? undefined : chargeOf(account, outcome);
+        if (charge) this.charges.push(charge);
+        if (outcome === "unanswered") this.unanswered.push(claim.most);
+        else this.spare = sumOf([this.spare, minus(claim.most, charge ?? NOTHING)]);
+        if (this.inFlight.size > 0) return;
+        // The last call out writes the books, so they are whole when a stage ends. The next may be just starting.
+        await nextTurn();
+        if (this.inFlight.size === 0) await this.sync();
       };
     };
   }
 
-  private claim(most: Amount, account: Account, signal: AbortSignal | undefined): Promise<Claim> {
+  private wait(claim: Claim, signal: AbortSignal | undefined): Promise<void> {
     return new Promise((resolve, reject) => {
-      signal?.throwIfAborted();
-      const forget = onAbort(signal, () => claim.end(signal?.reason));
-      const end = (error?: unknown): void => {
-        if (!this.waiting.delete(claim)) return;
+      const forget = onAbort(signal, () => this.waiting.get(claim)?.(signal?.reason));
+      this.waiting.set(claim, (error) => {
+        this.waiting.delete(claim);
+        if (error !== undefined) this.dueAt = 0;
         forget();
         if (error === undefined) {
           this.inFlight.add(claim);
-          resolve(claim);
+          resolve();
         } else reject(error);
-      };
-      const claim = { most, account, end };
-      this.waiting.add(claim);
-      this.sync().catch(end);
+      });
+      this.syncAside();
     });
   }
 
+  private tick(): void {
+    if (this.waiting.size > 0 || performance.now() >= this.dueAt) this.syncAside();
+  }
+
+  /** A failed write fails the claims that wait on it, and keeps its charges for the next. */
+  private syncAside(): void {
+    this.sync().catch(() => {});
+  }
+
   private async write(): Promise<void> {
-    clearTimeout(this.timer);
     // Taken together, before any wait: a call is in `held` or in `charges`, never in neither.
     const [charges, unanswered] = [merged(this.charges.splice(0)), sumOf(this.unanswered.splice(0))];
-    const [held, claims] = [[...this.inFlight].map(({ most }) => most), [...this.waiting]];
-    const verdicts = new Map<Claim, Error | undefined>();
-    const decide = (balance: Balance): Amount => {
-      const gone = sumOf([balance.spent, balance.unanswered]);
-      let mine = sumOf(held);
-      for (const claim of claims) {
-        const { most, account } = claim;
-        // A claim that only calls in flight keep out waits for them: they will nearly all cost less than is held.
-        if (!fits(most, gone, account.budget))
-          verdicts.set(claim, budgetError(account.model, most, balance, account.budget));
-        else if (fits(most, sumOf([gone, balance.inFlight, mine]), account.budget)) {
-          verdicts.set(claim, undefined);
-          mine = sumOf([mine, most]);
-        }
-      }
-      return mine;
-    };
+    const [held, claims] = [sumOf([...this.inFlight].map(({ most }) => most)), [...this.waiting.keys()]];
+    this.spare = NOTHING;
+    this.dueAt = performance.now() + RENEW_MS;
+    // Twice what was just spent: next to nothing with a slow model, and enough for many calls with a fast one.
+    const wish = sumOf([...charges, ...charges]);
+    let decision: Decision = { granted: [], refused: [], spare: NOTHING };
+    let hold = NOTHING;
     try {
-      if (this.holds || claims.length > 0) {
-        this.holds = true;
-        await reckon(this.db, { holder: this.holder, charges, unanswered }, decide);
-        this.holds = held.length + verdicts.size > 0;
-      } else await addCharges(this.db, charges);
-      for (const [claim, verdict] of verdicts) claim.end(verdict);
+      this.holds ||= claims.length > 0;
+      if (!this.holds) await addCharges(this.db, charges);
+      else {
+        await reckon(this.db, { holder: this.holder, charges, unanswered }, (balance) => {
+          decision = decide(claims, held, wish, balance);
+          hold = sumOf([held, decision.spare, ...decision.granted.map(({ most }) => most)]);
+          return hold;
+        });
+      }
+      this.holds = hold.usd + hold.unpricedTokens > 0;
+      this.spare = sumOf([this.spare, decision.spare]);
+      for (const claim of decision.granted) this.waiting.get(claim)?.();
+      for (const [claim, error] of decision.refused) this.waiting.get(claim)?.(error);
     } catch (error) {
       this.charges.push(...charges);
       this.unanswered.push(unanswered);
-      for (const claim of claims) claim.end(error);
+      for (const claim of claims) this.waiting.get(claim)?.(error);
       throw error;
     } finally {
-      this.schedule(verdicts);
+      if (this.waiting.size + this.inFlight.size === 0) this.rest(hold);
     }
   }
 
-  private schedule(verdicts: ReadonlyMap<Claim, Error | undefined>): void {
-    // A claim that was cancelled while its hold was being written has left that hold behind.
-    const stray = [...verdicts].some(([claim, verdict]) => !verdict && !this.inFlight.has(claim));
-    if (!stray && this.waiting.size + this.inFlight.size === 0) return;
-    // Whoever depends on this write hears of its failure through a claim or a settlement of their own.
-    const renew = (): void => void this.sync().catch(() => {});
-    this.timer = setTimeout(renew, stray ? 0 : this.waiting.size > 0 ? RECHECK_MS : RENEW_MS);
+  private rest(hold: Amount): void {
+    clearInterval(this.timer);
+    this.timer = undefined;
+    // Claims that were cancelled while their hold was being written have left it behind.
+    if (hold.usd + hold.unpricedTokens > 0) this.syncAside();
   }
 }
