@@ -42,13 +42,16 @@ def recomputing_forward(layer: nn.Module, size: int) -> Callable[..., Any]:
 
 
 def attach_adapter(network: Network, recipe: Recipe) -> Any:
-    """Adapts every attention and MLP projection. Returns the PEFT model."""
+    """Adapts every attention and MLP projection of the text layers, but no router. Returns the PEFT model."""
     layers = network.body.layers
-    targets = {name.split(".")[-1] for name, module in layers.named_modules() if type(module) is nn.Linear}
+    projections = {module for module in layers.modules() if type(module) is nn.Linear}
+    targets = [
+        name
+        for name, module in network.model.named_modules()
+        if module in projections and not name.endswith(("gate", "router"))
+    ]
     torch.manual_seed(recipe["seed"])
-    config = LoraConfig(
-        task_type="CAUSAL_LM", r=recipe["rank"], lora_alpha=recipe["alpha"], target_modules=sorted(targets)
-    )
+    config = LoraConfig(task_type="CAUSAL_LM", r=recipe["rank"], lora_alpha=recipe["alpha"], target_modules=targets)
     model = get_peft_model(network.model, config).eval()
     for module in layers.modules():
         if isinstance(module, Linear):

@@ -13,6 +13,7 @@ from .text import shared_length
 
 # A job waits for another's prefill when that saves it at least this many tokens.
 WORTH_WAITING = 48
+LOOK_AHEAD = 8
 LOGIT_ROWS = 128
 
 
@@ -76,7 +77,7 @@ class Engine:
             if not job.unread():
                 main[job] = Span(job.output[-1:], memory=job.memory)
             elif room > 0:
-                start, count = len(job.memory.tokens), min(job.unread(), room)
+                start, count = len(job.memory.tokens), min(self._until_parting(job), room)
                 main[job] = Span(job.prompt[start : start + count], memory=job.memory)
                 room -= count
                 if count == job.unread():
@@ -101,6 +102,12 @@ class Engine:
             self._remember(job.memory)
             job.memory = Memory()
         return finished
+
+    def _until_parting(self, job: Job) -> int:
+        """How far to read. A recurrent state cannot be rewound, so a read pauses where a waiting job will part."""
+        ahead = self.waiting[:LOOK_AHEAD] if self.network.recurrent else []
+        partings = (shared_length(job.prompt, other.prompt[:-1]) - len(job.memory.tokens) for other in ahead)
+        return min([job.unread(), *(count for count in partings if count >= WORTH_WAITING)])
 
     def _admit(self) -> None:
         for job in list(self.waiting):

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import transformers
 from torch import Tensor
-from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
+from transformers import AttentionInterface, AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from .channel import UserError
 from .spans import Span, span_attention, span_recurrence
@@ -40,10 +41,12 @@ class Network:
         self.limit: int = self.config.max_position_embeddings
         ends = model.generation_config.eos_token_id
         self.ends: set[int] = {*(ends if isinstance(ends, list) else [ends]), text.tokenizer.eos_token_id} - {None}
+        self.recurrent = False
         model.set_attn_implementation("spans")
         for index, kind in enumerate(getattr(self.config, "layer_types", None) or []):
             if mixer := getattr(self.body.layers[index], "linear_attn", None):
                 mixer.forward = span_recurrence(mixer, index)
+                self.recurrent = True
             elif kind not in LAYER_TYPES:
                 raise UserError(
                     f"The {kind} layers of {self.config.model_type} are not supported. "
@@ -83,11 +86,11 @@ class Network:
 def checked(model: Any, text: Text) -> Network:
     """Refuses an architecture that spans would run wrongly, by comparing with the model's own forward pass."""
     tokens = text.plain("One, two, three, four,")
-    expected = model.eval()(torch.tensor([tokens], device=model.device), use_cache=False).logits[0].float()
     refusal = UserError(
         f"The {model.config.model_type} architecture is not supported. Choose a Llama, Qwen, Granite or Gemma 3 model."
     )
     try:
+        expected = model.eval()(torch.tensor([tokens], device=model.device), use_cache=False).logits[0].float()
         network = Network(model, text)
         root = Span(tokens[:2])
         first, _, rest = network.run([root, Span(tokens[::-1], root), Span(tokens[2:], root)])
@@ -102,7 +105,10 @@ def checked(model: Any, text: Text) -> Network:
 def load(folder: Path, device: torch.device) -> Network:
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder)
-        model = AutoModelForCausalLM.from_pretrained(folder, dtype=best_dtype(device), device_map=device)
+        # The checkpoint's own class, even one that also has a vision tower: vLLM looks for an adapter under its names.
+        named = AutoConfig.from_pretrained(folder).architectures or [""]
+        loader = getattr(transformers, named[0], AutoModelForCausalLM)
+        model = loader.from_pretrained(folder, dtype=best_dtype(device), device_map=device)
     except (OSError, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise UserError(f"{folder} could not be loaded as a chat model: {reason} Choose another model.") from error

@@ -63,6 +63,8 @@ class Server:
         if adapter and name not in self.engines:
             self.load_adapter(name, adapter["folder"])
         self.engines[name] = self.engines.pop(name) if name in self.engines else Engine(self.network)
+        for engine in list(self.engines.values())[:-2]:
+            engine.cache.clear()
         idle = [old for old, engine in self.engines.items() if old not in ("", name) and not engine.busy()]
         for old in idle[: max(0, len(self.engines) - 1 - MOST_ADAPTERS)]:
             self.activate(name)

@@ -10,7 +10,7 @@ import torch
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 
-from .channel import Message, Send
+from .channel import Message, Send, UserError
 from .hub import locate
 from .job import read_job
 from .network import Network, load
@@ -40,6 +40,8 @@ def peak_bytes() -> int:
 
 def run_alone(path: Path, send: Send) -> None:
     job = read_job(path)
+    if Path(job["output"]).exists():
+        raise UserError(f"{job['output']} already exists. Remove it, or change `output` in the job file.")
     network, report = join(job["model"], send)
     report({"result": train(network, job, report)})
 

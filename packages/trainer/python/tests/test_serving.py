@@ -13,7 +13,7 @@ OPENING = list(range(30, 130))
 
 def test_batched_and_cached_replies_match_stock_generation(kind, network_of):
     engine, plain = Engine(network_of(kind)), tiny.model(kind)
-    engine.step_tokens = 32
+    engine.step_tokens = 49
     jobs = [Job(prompt, 6, temperature=0) for prompt in (OPENING, [*OPENING[:98], 1, 2, 3], [5], [9, 8, 7])]
     engine.complete(jobs)
     jobs.append(Job([*jobs[2].prompt, *jobs[2].output, 4], 6, temperature=0))
@@ -31,6 +31,12 @@ def test_scores_match_stock_log_probabilities(kind, network_of):
     for choice, score in zip(job.choices, job.log_probs, strict=True):
         log_probs = plain(torch.tensor([OPENING + choice])).logits[0, len(OPENING) - 1 :].log_softmax(-1)
         assert score == pytest.approx(sum(log_probs[at, token].item() for at, token in enumerate(choice)), abs=1e-3)
+
+
+def test_a_second_order_reuses_all_that_it_shares(kind, network_of):
+    jobs = [Job([*OPENING, *options], choices=[[1]]) for options in ([1, 2, 3], [3, 2, 1])]
+    Engine(network_of(kind)).complete(jobs)
+    assert [job.reused for job in jobs] == [0, len(OPENING)]
 
 
 def test_a_branch_leaves_its_source_alone(kind, network_of):
