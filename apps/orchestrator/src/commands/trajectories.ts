@@ -15,6 +15,11 @@ interface Options {
 
 const SHOWN_FAULTS = 50;
 
+/** The router may run in another folder. A Hugging Face address is not a path. */
+function locate(path: string): string {
+  return /^(?:hf:|https:\/\/)/.test(path) ? path : resolve(path);
+}
+
 function addDirection(text: string, earlier: Directions = []): Directions {
   const [, metric, direction] = /^(?:(.+)=)?(higher|lower)$/.exec(text) ?? [];
   if (direction !== "higher" && direction !== "lower") {
@@ -41,7 +46,7 @@ export function register(commands: Commands): void {
   commands.root
     .command("import")
     .description("import other tools' runs, their outcomes, or benchmark questions")
-    .argument("[paths...]", "files or folders; formats are recognised by content")
+    .argument("[paths...]", "files or folders, recognised by content, or a release such as hf:owner/name")
     .option(
       "--outcomes <path>",
       "a CSV, JSONL or SWE-bench report with the runs' outcomes (repeatable)",
@@ -52,7 +57,7 @@ export function register(commands: Commands): void {
     .option("--domain <name>", "the domain of new tasks, such as engineering or research")
     .action(
       action(async ({ api, follow }, paths: string[], { direction, ...options }: Options): Promise<Output> => {
-        const input = { ...options, paths: paths.map((path) => resolve(path)), directions: direction };
+        const input = { ...options, paths: paths.map(locate), directions: direction };
         const result = await follow(api.trajectories.import.mutate(input));
         return { json: result, text: summary(result), failed: !result.usable };
       }),
@@ -63,7 +68,10 @@ export function register(commands: Commands): void {
     .description("print every trajectory as JSONL")
     .action(
       action(async ({ api }): Promise<Output> => {
-        await pipeline(await api.trajectories.export.query(), process.stdout, { end: false });
+        await pipeline(await api.trajectories.export.query(), process.stdout, { end: false }).catch((error) => {
+          // A reader such as `head` has had enough.
+          if (error.code !== "EPIPE") throw error;
+        });
         return null;
       }),
     );

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { type Direction, UserError } from "@tasteloop/core";
 import { readPath, type Skipped } from "@tasteloop/formats";
-import type { ReleasedFork } from "@tasteloop/formats/release";
+import { downloadRelease, isHubAddress, type ReleasedFork } from "@tasteloop/formats/release";
 import { exclusively, type Job } from "../job.ts";
 import { attachOutcomes, directScores, type OutcomeFile } from "./import-outcomes.ts";
 import { RunWriter } from "./import-runs.ts";
+import { retractOverturned } from "./mine.ts";
 import { saveQuestions } from "./release.ts";
 
 export interface ImportOptions {
@@ -71,13 +72,15 @@ async function importAll(
   const attached = await attachOutcomes(job, files, [...scope]);
   const directed = await directScores(job, options.directions ?? [], [...scope]);
   const unlisted = count.skipped - skipped.length;
-  const { added, grown, outcomes } = writer.counts;
+  const { added, grown } = writer.counts;
+  const outcomes = writer.counts.outcomes + attached.changed + directed.changed;
+  if (outcomes > 0) await retractOverturned(job);
   return {
     trajectories: added,
     questions: count.questions,
     known: count.read - added - count.questions,
     grown,
-    outcomes: outcomes + attached.changed + directed.changed,
+    outcomes,
     skipped: [...skipped, ...attached.skipped],
     notes: [...writer.notes, ...directed.notes, ...(unlisted > 0 ? [`${unlisted} more faults are not listed.`] : [])],
     usable: count.read + attached.matched + directed.matched > 0,
@@ -86,8 +89,11 @@ async function importAll(
 
 /** Imports runs, questions and outcomes. It can be stopped and run again: nothing is stored twice. */
 export async function importPaths(job: Job, options: ImportOptions): Promise<ImportResult> {
-  const absolute = (given: string[] = []): string[] => given.map((path) => resolve(job.dir, path));
-  const [paths, outcomes] = [absolute(options.paths), absolute(options.outcomes)];
+  const hub = { cache: join(job.stateDir, "hub"), signal: job.signal };
+  const paths: string[] = [];
+  for (const path of options.paths)
+    paths.push(isHubAddress(path) ? await downloadRelease(path, hub) : resolve(job.dir, path));
+  const outcomes = (options.outcomes ?? []).map((path) => resolve(job.dir, path));
   const missing = [...paths, ...outcomes].find((path) => !existsSync(path));
   if (missing) throw new UserError(`${missing} does not exist. Name a file or folder to import.`);
   if (paths.length + outcomes.length + (options.directions?.length ?? 0) === 0) {

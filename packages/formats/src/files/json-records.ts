@@ -13,7 +13,7 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x
 
 export function layoutOf(head: string): Layout {
   if (/^\s*\[\s*(?:[{[\]]|$)/.test(head)) return "list";
-  return /^\s*\{(?:[^\n]*\n\s*["}]|[^\n]*\[\r?\n)/.test(head) && !/^\s*\{.*\}\s*\n/.test(head) ? "values" : "lines";
+  return /^\s*\{[^\n]*\n(?:\s*["}]|[ \t]+\{)/.test(head) && !/^\s*\{.*\}\s*\n/.test(head) ? "values" : "lines";
 }
 
 /** Cuts a stream of bytes into records, holding one at a time, and checks the limits before any is parsed. */
@@ -34,9 +34,9 @@ export class RecordCutter {
   constructor(private readonly layout: Layout) {}
 
   *push(chunk: Buffer): Generator<FileRecord> {
-    let index = this.skip;
+    let index = chunk[0] === NEWLINE ? 0 : this.skip;
     let from = 0;
-    while (index < chunk.length) {
+    while (index < chunk.length || this.started) {
       if (!this.started) {
         from = index = this.findStart(chunk, index);
         if (!this.started) break;

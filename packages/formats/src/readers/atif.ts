@@ -48,7 +48,8 @@ function allSteps(first: Atif, { path, neighbour }: Source): AtifStep[] {
 function withoutEcho(output: string): string {
   const echo = /(?:^|\n\n?)\[(?:stdout\]\n|stderr\]\n|metadata\] \{)/.exec(output);
   if (!echo || (echo.index === 0 && !echo[0].includes("metadata"))) return output;
-  return output.slice(0, echo.index);
+  const exit = /\n\[exit_code\] -?\d+/.exec(output.slice(echo.index))?.[0] ?? "";
+  return output.slice(0, echo.index) + exit;
 }
 
 function addAgentStep(transcript: Transcript, step: AtifStep, echoes: boolean): void {

@@ -1,10 +1,19 @@
-import { dig, isFields, listAt, textAt } from "../fields.ts";
+import { dig, isFields, labelAt, listAt, textAt, unwrapJson } from "../fields.ts";
 import type { LogFormat, LogReader, Run } from "../format.ts";
 import { addResponseItem, textOf } from "../steps/content.ts";
 import { Transcript } from "../steps/transcript.ts";
 
 /** Context that Codex sends in the user's name. */
 const INJECTED = /^\s*(?:<[a-z_]+>|# AGENTS\.md instructions)/;
+
+/** A slow command's output and exit code come through later polls. Each is shown as a wait for that command. */
+function asWait(item: unknown, running: Map<string, string>): unknown {
+  if (dig(item, "name") !== "write_stdin") return item;
+  const input = unwrapJson(dig(item, "arguments"));
+  const command = running.get(labelAt(input, "session_id") ?? "");
+  if (!command || textAt(input, "chars")) return item;
+  return Object.assign({}, item, { name: "shell", arguments: { command: `wait # for: ${command.split("\n")[0]}` } });
+}
 
 function open(): LogReader {
   const transcript = new Transcript();
@@ -21,6 +30,16 @@ function open(): LogReader {
     if (text.trim() !== said) transcript.say(text);
     [heard, said] = ["", text.trim()];
   };
+  const commands = new Map<unknown, string>();
+  const running = new Map<string, string>();
+  const addItem = (item: unknown): void => {
+    const id = dig(item, "call_id");
+    const session = /^Process running with session ID (\d+)/m.exec(textAt(item, "output")?.slice(0, 200) ?? "")?.[1];
+    const command = textAt(unwrapJson(dig(item, "arguments")), "cmd") ?? commands.get(id);
+    if (command) commands.set(id, command);
+    if (command && session) running.set(session, command);
+    addResponseItem(transcript, asWait(item, running));
+  };
   return {
     add(record: unknown): void {
       const [type, payload] = [dig(record, "type"), dig(record, "payload")];
@@ -33,7 +52,7 @@ function open(): LogReader {
       else if (type === "event_msg") {
         if (kind === "user_message") hear(textAt(payload, "message") ?? "");
         if (kind === "agent_message") say(textAt(payload, "message") ?? "");
-      } else if (type === "response_item" && kind !== "message") addResponseItem(transcript, payload);
+      } else if (type === "response_item" && kind !== "message") addItem(payload);
       else if (type === "response_item") {
         const [role, content] = [dig(payload, "role"), dig(payload, "content")];
         if (role === "assistant") say(textOf(content));

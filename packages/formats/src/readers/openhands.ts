@@ -63,9 +63,7 @@ class Events {
     this.reply = reply;
     this.model ??= textAt(response, "model");
     transcript.say(kind === "message" ? words : (textAt(args, "thought") ?? ""));
-    if (kind === "finish") transcript.say(textAt(args, "final_thought") ?? "");
-    else if (kind !== "message" && kind !== "think")
-      transcript.call(actionOf(kind, args, event), numberAt(event, "id"));
+    if (kind !== "message" && kind !== "think") transcript.call(actionOf(kind, args, event), numberAt(event, "id"));
   }
 
   /** Without a source, a message is the user's when it opens the run or answers a message of the agent's. */

@@ -1,0 +1,193 @@
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { countAll } from "@tasteloop/store/counts";
+import { listTrajectories } from "@tasteloop/store/imports";
+import { loadTrajectories } from "@tasteloop/store/trajectories";
+import { describe, expect, it } from "vitest";
+import {
+  atifLog,
+  bashResult,
+  bashUse,
+  chatRow,
+  claudeLine,
+  jsonl,
+  rewarded,
+  trial,
+} from "../../../packages/formats/test/support/logs.ts";
+import { cliJson, runCli } from "../../../test/support/cli.ts";
+import { type Engine, engines, noPostgres, postgresUrl } from "../../../test/support/databases.ts";
+import { testProject } from "../../../test/support/job.ts";
+import { scratchDir } from "../../../test/support/scratch.ts";
+import { noSharedData, unpack } from "../../../test/support/shared-data.ts";
+import { type ImportOptions, importPaths } from "../src/stages/import.ts";
+
+async function importer(engine?: Engine) {
+  const { db, run } = await testProject({}, engine);
+  const add = (paths: string | string[], options?: Partial<ImportOptions>) =>
+    run((job) => importPaths(job, { paths: [paths].flat(), ...options }));
+  const stored = async () => {
+    const ids = [];
+    for await (const { id } of listTrajectories(db)) ids.push(id);
+    const key = (one: { task: { name: string }; attempt?: string }) => `${one.task.name} ${one.attempt}`;
+    return (await loadTrajectories(db, ids)).sort((a, b) => key(a).localeCompare(key(b)));
+  };
+  return { db, add, stored, statuses: async () => (await stored()).map(({ outcome }) => outcome.status) };
+}
+
+const rows = (...given: object[]) => scratchDir({ "runs.jsonl": jsonl(given) });
+const file = (name: string, text: string) => join(scratchDir({ [name]: text }), name);
+
+describe.each(engines)("import into $engine", ({ engine, skip }) => {
+  it.skipIf(skip)("stores any text, follows a growing log and takes a late outcome", async () => {
+    const { add, stored } = await importer(engine);
+    const output = "a NUL \0, the text \\u0000, half an emoji \uD83D";
+    const lines = [
+      claudeLine("1", null, `${"x".repeat(59)}😀 \0`),
+      claudeLine("2", "1", bashUse("a", "make"), "m1"),
+      claudeLine("3", "2", bashResult("a", output)),
+      claudeLine("4", "3", "Built.", "m2"),
+    ];
+    expect(await add(rows(...lines.slice(0, 2)))).toMatchObject({ trajectories: 1 });
+    expect(await add(rows(...lines.slice(0, 3)))).toMatchObject({ trajectories: 0, grown: 1 });
+    expect(await add(rows(...lines))).toMatchObject({ trajectories: 0, grown: 1 });
+    expect(await add(rows(...lines.slice(0, 2)))).toMatchObject({ trajectories: 0, grown: 0, known: 1 });
+    expect(await add(file("o.csv", "session,passed\ns,yes\n"))).toMatchObject({ outcomes: 1, skipped: [] });
+    const all = await stored();
+    expect(all).toMatchObject([
+      { steps: [{ actions: [{ output }] }, { text: "Built." }], outcome: { status: "passed" } },
+    ]);
+    expect(all[0]?.task.name).toContain("x😀 #");
+  });
+});
+
+describe("import", () => {
+  it.skipIf(noSharedData)("gives the pools' known counts, and adds nothing from a moved copy", async () => {
+    const { db, add, stored } = await importer();
+    const pools = ["swe-bench-verified", "mlgym", "tau-bench", "release"].map(unpack);
+    expect(await add(pools)).toMatchObject({ trajectories: 364, questions: 41, skipped: [], notes: [] });
+    const all = await stored();
+    const tally = (source: string) => {
+      const runs = all.filter((run) => run.source === source);
+      const count = (status: string) => runs.filter(({ outcome }) => outcome.status === status).length;
+      return [new Set(runs.map(({ task }) => task.id)).size, ...["passed", "failed", "scored", "unscored"].map(count)];
+    };
+    expect(["mini-swe-agent", "mlgym", "tau-bench"].map(tally)).toEqual([
+      [68, 35, 33, 0, 0],
+      [9, 0, 0, 103, 41],
+      [38, 63, 89, 0, 0],
+    ]);
+    for (const { task, outcome } of all) {
+      if (outcome.status === "scored") expect(outcome.direction).toBe(task.name === "3SATTime" ? "lower" : "higher");
+    }
+    const [before, moved] = [await countAll(db), scratchDir()];
+    for (const [index, pool] of pools.entries()) cpSync(pool, join(moved, `${index}`), { recursive: true });
+    expect(await add(moved)).toMatchObject({ trajectories: 0, questions: 0, known: 405, grown: 0, outcomes: 0 });
+    expect(await countAll(db)).toEqual(before);
+  });
+
+  it("attaches a trial's late result and name, and keeps them when the log comes alone", async () => {
+    const { add, stored } = await importer();
+    await add(scratchDir(trial("a")));
+    expect(await add(scratchDir(trial("a", rewarded(1))))).toMatchObject({ trajectories: 0, outcomes: 1 });
+    expect(await add(file("copy.json", JSON.stringify(atifLog("a"))))).toMatchObject({ trajectories: 0, outcomes: 0 });
+    expect(await stored()).toMatchObject([{ task: { name: "build" }, outcome: { status: "passed" } }]);
+  });
+
+  it("keeps apart attempts that share a session id, or even all their steps", async () => {
+    const { add, statuses } = await importer();
+    const dir = scratchDir({
+      ...trial("a", rewarded(1), atifLog()),
+      ...trial("b", rewarded(0), atifLog()),
+      "c.json": JSON.stringify(atifLog("other", ["make", "one"])),
+      "d.json": JSON.stringify(atifLog("other", ["make", "two"])),
+    });
+    expect(await add(dir)).toMatchObject({ trajectories: 4 });
+    writeFileSync(join(dir, "d.json"), JSON.stringify(atifLog("other", ["make", "two", "three"])));
+    expect(await add(dir)).toMatchObject({ trajectories: 0, grown: 1, outcomes: 0 });
+    expect(await statuses()).toEqual(["passed", "failed", "unscored", "unscored"]);
+  });
+
+  it("takes a SWE-bench report for one run's folder, and never spreads it over several attempts", async () => {
+    const { add, statuses } = await importer();
+    const [first, second] = ["1", "2"].map((id) => rows(chatRow("a", id, { id }), chatRow("b", id, { id }))) as [
+      string,
+      string,
+    ];
+    await add([first, second]);
+    const report = file("report.json", JSON.stringify({ resolved_ids: ["a"], unresolved_ids: [], error_ids: ["b"] }));
+    expect(await add(report)).toMatchObject({
+      outcomes: 0,
+      skipped: [{ reason: expect.stringContaining("2 runs fit a") }],
+    });
+    expect(await add(first, { outcomes: [report] })).toMatchObject({ outcomes: 1, skipped: [] });
+    writeFileSync(join(second, "model.run.json"), JSON.stringify({ resolved_ids: ["b"], empty_patch_ids: ["a"] }));
+    await add(second);
+    expect(await statuses()).toEqual(["passed", "failed", "unscored", "passed"]);
+  });
+
+  it("reads a table as a spreadsheet saves it, names bad rows, and lets the user's word stand", async () => {
+    const { add, stored } = await importer();
+    const dir = rows(...[..."abcde"].map((name) => chatRow(name, "", { resolved: true })));
+    const lines = [
+      "Results;;",
+      "",
+      "Task ID;Passed;Score",
+      "a;FALSE;",
+      "b;;0,75",
+      ";;",
+      "c;;1,234",
+      "d;maybe;",
+      "e;1;",
+      "e;0;",
+      "z;1;",
+    ];
+    const { skipped } = await add(dir, { outcomes: [file("o.csv", `\uFEFF${lines.join("\r\n")}`)] });
+    expect(skipped.map(({ reason }) => reason)).toEqual(
+      [/^line 7: "1,234"/, /^line 8: "maybe"/, /^line 10: line 9 gives/, /^line 11: no imported run/].map((one) =>
+        expect.stringMatching(one),
+      ),
+    );
+    await add(dir);
+    const outcomes = (await stored()).map(({ outcome }) => outcome);
+    expect(outcomes).toMatchObject([{ status: "failed" }, { value: 0.75 }, ...Array(3).fill({ status: "passed" })]);
+  });
+
+  it("asks for a score's direction, and keeps the answer", async () => {
+    const { add, stored } = await importer();
+    const dir = rows(chatRow("a", "", { score: 3 }));
+    expect((await add(dir)).notes).toEqual([expect.stringContaining('--direction "score=higher"')]);
+    expect(await add([], { directions: [{ direction: "lower" }] })).toMatchObject({ outcomes: 1, notes: [] });
+    expect(await add(dir)).toMatchObject({ outcomes: 0, notes: [] });
+    expect(await stored()).toMatchObject([{ outcome: { value: 3, direction: "lower" } }]);
+  });
+
+  it("imports and exports from the command line, and fails when nothing can be used", async () => {
+    const env = noPostgres ? {} : { TASTELOOP_DATABASE_URL: await postgresUrl() };
+    const many = Array.from({ length: 2100 }, (_, index) =>
+      chatRow(`t${index}`, "", { resolved: index ? true : null }),
+    );
+    const dir = scratchDir({ "runs.jsonl": `${jsonl(many)}{\n`, "notes.txt": "Hello" });
+    expect(await cliJson(dir, ["import", "runs.jsonl"], env)).toMatchObject({
+      trajectories: 2100,
+      questions: 0,
+      skipped: [{ path: expect.stringMatching(/runs.jsonl$/), reason: expect.stringContaining("line 2101") }],
+    });
+    const exported = (await runCli(dir, ["export", "trajectories"], env)).stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(new Set(exported.map(({ task }) => task)).size).toBe(2100);
+    expect(exported.find(({ task }) => task === "t0")).toMatchObject({
+      passed: null,
+      steps: [{ actions: [{ command: "make" }] }],
+    });
+    expect(await runCli(dir, ["import", "notes.txt"], env)).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining("Nothing"),
+    });
+    expect(await runCli(dir, ["import", "gone"], env)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("does not exist"),
+    });
+  });
+});

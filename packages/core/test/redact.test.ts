@@ -1,0 +1,139 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { redact } from "../src/redact.ts";
+
+const SEEDED = { seed: 7, numRuns: 300 };
+
+/** Made here, so that no line of this file looks like a key. */
+const body = (length: number) => "aB3dE5gH7jK9".repeat(20).slice(0, length);
+const pem = (edge: string) => `-----${edge} RSA PRIVATE KEY-----`;
+
+const KEYS = [
+  ...["sk-", "sk-proj-", "sk-ant-api03-", "ghp_", "github_pat_", "glpat-", "xoxb-1234-", "hf_", "AIza", "npm_"].map(
+    (prefix) => prefix + body(36),
+  ),
+  `AKIA${body(16).toUpperCase()}`,
+  `eyJ${body(17)}.eyJ${body(40)}.${body(43)}`,
+];
+
+describe("redact", () => {
+  it("masks a key wherever it stands", () => {
+    const before = fc.constantFrom("", " ", "\n", '"', "=", "\\n", "key:", "(", "/", "\u001b[32m", "é");
+    fc.assert(
+      fc.property(fc.string(), before, fc.constantFrom(...KEYS), fc.string(), (start, edge, key, end) => {
+        expect(redact(`${start} ${edge}${key} ${end}`)).not.toContain(key.slice(-14));
+      }),
+      SEEDED,
+    );
+  });
+
+  it.each([
+    "export DB_PASSWORD=@@",
+    "AWS_SECRET_ACCESS_KEY=@@ aws s3 ls",
+    "aws_secret_access_key = @@",
+    'api_key = "@@"',
+    "  password: @@",
+    '{"client_secret": "@@"}',
+    '{\\"apiKey\\":\\"@@\\"}',
+    "os.environ['WANDB_API_KEY'] = '@@'",
+    "OPENAI_KEY=@@",
+    "login --password @@ --verbose",
+    "postgres://app:@@@db.internal:5432/main",
+    "https://@@@github.com/owner/repo.git",
+    "curl -u admin:@@ https://example.com",
+    "curl -H 'Authorization: Bearer @@'",
+    "authorization: Basic @@",
+    "Authorization: @@",
+    "x-api-key: @@",
+    "Cookie: session=@@",
+    "https://example.com/?access_token=@@&page=2",
+    "https://hooks.slack.com/services/@@",
+    "//registry.example.com/:_authToken=@@",
+  ])("masks the secret in %s, and nothing else", (shape) => {
+    for (const secret of [body(24), `${body(23)}Z`.replace(/\d/g, "x").replace(/Z$/, "7")]) {
+      expect(redact(shape.replace("@@", secret))).toBe(shape.replace("@@", "[REDACTED]"));
+    }
+  });
+
+  it.each([
+    ['PASSWORD="correct horse battery"', 'PASSWORD="[REDACTED]"'],
+    ["DB_PASSWORD=x9(k;2&Lq]z next", "DB_PASSWORD=[REDACTED] next"],
+    ["mysql://root:p@ss9@db/main", "mysql://root:[REDACTED]@db/main"],
+  ])("masks all of the awkward password in %s", (text, masked) => {
+    expect(redact(text)).toBe(masked);
+  });
+
+  it("masks a private key that is whole, escaped, numbered or cut short", () => {
+    const lines = [pem("BEGIN"), body(64), body(64), body(10), pem("END")];
+    expect(redact(`a\n${lines.join("\n")}\nb`)).toBe("a\n[REDACTED]\nb");
+    expect(redact(JSON.stringify(lines.join("\n")))).toBe('"[REDACTED]"');
+    const numbered = lines.map((line, index) => `     ${index + 1}→${line}`);
+    for (const shown of [numbered, numbered.slice(0, 3), lines.slice(0, 3), lines.slice(1)]) {
+      expect(redact(`${shown.join("\n")}\nthe end`)).toMatch(/^[\s\d→]*\[REDACTED\]\nthe end$/);
+    }
+  });
+
+  it.each([
+    "def login(user, password=None, token=token):",
+    "password = form.cleaned_data['password']",
+    "client = OpenAI(api_key=os.environ['OPENAI_API_KEY'])",
+    "SECRET_KEY = settings.SECRET_KEY",
+    "API_KEY=$OPENAI_API_KEY",
+    "TOKEN=$(cat token.txt)",
+    "check(password=password1)",
+    "const token = tokens[index + 1];",
+    "if (token === 'identifier') max_tokens = 100000000;",
+    'eos_token = "<|endoftext|>"',
+    "interface Login { password: string; apiKey: string | undefined }",
+    '{"password": "Enter your password"}',
+    '<div id="sk-container-id-1" class="sk-toggleable__label-arrow">',
+    "task-0123456789abcdef0123456789abcdef",
+    "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+    "http://localhost:8080/a@b and git@github.com:owner/repo.git and ssh://git@host/repo",
+    "Use Bearer authentication, or Authorization: Bearer YOUR_TOKEN",
+    "from huggingface_hub import hf_hub_download_with_retries",
+    "PRIMARY_KEY=identifier docker run -u 1000:1000 image",
+  ])("leaves %s alone", (code) => {
+    expect(redact(code)).toBe(code);
+  });
+
+  it("changes nothing the second time", () => {
+    const pieces = ["password", "TOKEN", "api_key", "SECRET", "=", ": ", '"', "'", " ", "\n", "\\", "://", "@", ":"];
+    const more = [
+      "Bearer ",
+      "--",
+      "[",
+      "(",
+      "-",
+      "/",
+      "x",
+      pem("BEGIN"),
+      pem("END"),
+      body(9),
+      body(64),
+      ...KEYS.slice(0, 2),
+    ];
+    const text = fc.array(fc.constantFrom(...pieces, ...more), { maxLength: 14 }).map((parts) => parts.join(""));
+    fc.assert(
+      fc.property(text, (given) => redact(redact(given)) === redact(given)),
+      { ...SEEDED, numRuns: 20_000 },
+    );
+  });
+
+  // Work that grew with the square of the length would not end within the test's time limit.
+  it.each([
+    "a",
+    "sk-",
+    "eyJ-",
+    "token=",
+    'password="',
+    "://a:",
+    "--password",
+    "bearer ",
+    " ",
+    pem("BEGIN"),
+    pem("END"),
+  ])("gets through 2 MB of %j", (piece) => {
+    expect(redact(`${piece.repeat(2e6 / piece.length)}\n${KEYS[0]}`).endsWith("[REDACTED]")).toBe(true);
+  });
+});
