@@ -1,16 +1,14 @@
 import { defineConfig } from "tsdown";
 
+/** These find WebAssembly or native files beside their own code, so the root package installs them. */
+const UNBUNDLED = /^(@electric-sql\/pglite|just-bash|fs-native-extensions)/;
+
 export default defineConfig({
-  entry: ["src/cli.ts"],
+  entry: ["src/cli.ts", "src/library.ts"],
   platform: "node",
   target: "node20",
   fixedExtension: false,
   dts: false,
   logLevel: "warn",
-  deps: {
-    alwaysBundle: (id: string): boolean => !/^(@electric-sql\/pglite|just-bash|fs-native-extensions)/.test(id),
-    // These find WebAssembly or native files beside their own code.
-    neverBundle: [/^@electric-sql\/pglite/, /^just-bash/, "fs-native-extensions"],
-    onlyBundle: false,
-  },
+  deps: { alwaysBundle: (id: string): boolean => !UNBUNDLED.test(id), neverBundle: [UNBUNDLED], onlyBundle: false },
 });

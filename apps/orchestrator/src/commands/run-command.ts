@@ -17,6 +17,11 @@ function stopOnSignal(): AbortSignal {
       stop.abort(new DOMException("Stopped.", "AbortError"));
     });
   }
+  // The reader has had enough, as with `| head`.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+    process.exit(128 + constants.signals.SIGPIPE);
+  });
   return stop.signal;
 }
 
