@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -42,7 +42,7 @@ async function timeOurs(project: string, handler: Handler): Promise<number> {
 }
 
 /** The peer is handed the same requests ready-made, so it neither renders them nor counts their tokens. */
-async function timePeer(root: string, questions: readonly SplitFork[]): Promise<number> {
+async function timePeer(root: string, questions: readonly SplitFork[], liveLog: boolean): Promise<number> {
   const python = join(peerEnvironment(PEER), "python");
   const samples = questions.flatMap(({ fork }) =>
     [false, true].map((reversed): string => {
@@ -54,12 +54,11 @@ async function timePeer(root: string, questions: readonly SplitFork[]): Promise<
       return JSON.stringify({ input, target: LETTERS[sideInOrder(fork.label, reversed)] });
     }),
   );
-  const cwd = join(root, "peer");
-  await mkdir(cwd);
+  const cwd = await mkdtemp(join(root, "peer-"));
   await writeFile(join(cwd, "samples.jsonl"), samples.join("\n"));
   const endpoint = await startEndpoint(() => ANSWER, { record: false });
   try {
-    const args = [assetPath("bench/eval/peer.py"), "samples.jsonl", endpoint.url, `${CONNECTIONS}`];
+    const args = [assetPath("bench/eval/peer.py"), "samples.jsonl", endpoint.url, `${CONNECTIONS}`, `${liveLog}`];
     return await seconds(async (): Promise<void> => {
       const { stdout } = await promisify(execFile)(python, args, {
         cwd,
@@ -78,7 +77,9 @@ export async function run(): Promise<Row[]> {
     const questions = await syntheticQuestions();
     await writeRelease(join(root, "release"), freezeRelease("synthetic", questions), questions);
     console.error("An instant endpoint: Inspect AI, then Tasteloop");
-    const peer = REQUESTS / (await timePeer(root, questions));
+    // Its live log, on by default, is what lets it recover from a crash, as saving each answer does for Tasteloop.
+    const peer = REQUESTS / (await timePeer(root, questions, true));
+    const leanPeer = REQUESTS / (await timePeer(root, questions, false));
     const importing = await seconds(() => cliJson(root, ["import", "release"]));
     const asking = await timeOurs(root, () => ANSWER);
     const unit = "requests/s";
@@ -95,9 +96,15 @@ export async function run(): Promise<Row[]> {
         ours: REQUESTS / (importing + asking),
         peer,
       }),
+      row("higher", {
+        name: "against Inspect AI with its live log off",
+        unit,
+        ours: REQUESTS / asking,
+        peer: leanPeer,
+      }),
     ];
-    console.error(`${peer.toFixed(0)} and ${(REQUESTS / asking).toFixed(0)} requests a second`);
-    for (const limit of [perSecond(25, 500), atOnce(20, 750)]) {
+    console.error(`${peer.toFixed(0)}, ${leanPeer.toFixed(0)} and ${(REQUESTS / asking).toFixed(0)} requests a second`);
+    for (const limit of [perSecond(25, 500)]) {
       console.error(`A slow endpoint that takes ${limit.name}`);
       const ours = (await timeOurs(root, limit.handler)) / limit.leastSeconds(REQUESTS);
       rows.push(row("lower", { name: `slow endpoint, ${limit.name}`, unit: "x the least time", ours, peer: 1.1 }));

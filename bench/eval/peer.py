@@ -1,4 +1,4 @@
-"""Runs ready-made requests through Inspect AI, with its display and its live log turned off."""
+"""Runs ready-made requests through Inspect AI, with its display turned off."""
 
 import sys
 
@@ -7,7 +7,7 @@ from inspect_ai.dataset import json_dataset
 from inspect_ai.scorer import pattern
 from inspect_ai.solver import generate
 
-samples, base_url, connections = sys.argv[1:]
+samples, base_url, connections, live_log = sys.argv[1:]
 task = Task(dataset=json_dataset(samples), solver=generate(), scorer=pattern(r"ANSWER:\s*([AB])"))
 [log] = eval(
     task,
@@ -15,7 +15,7 @@ task = Task(dataset=json_dataset(samples), solver=generate(), scorer=pattern(r"A
     model_base_url=base_url,
     max_connections=int(connections),
     display="none",
-    log_realtime=False,
+    log_realtime=live_log == "true",
 )
 assert log.status == "success" and log.results, log.error
 print(log.results.scores[0].metrics["accuracy"].value)

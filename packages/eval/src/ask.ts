@@ -1,12 +1,12 @@
 import { fitPrefix, type Prompt, type Question, type Side } from "@tasteloop/core";
 import {
+  countTokens,
   fitsTokens,
   type Model,
   NO_USAGE,
   pickOption,
   RequestError,
   type RequestReason,
-  tokenCounter,
 } from "@tasteloop/models";
 import type { Protocol } from "./protocol.ts";
 import type { Answer } from "./run.ts";
@@ -32,7 +32,6 @@ export interface Asker {
 
 interface Prepared {
   prompts: [Prompt, Prompt];
-  tokens: number;
   truncated: boolean;
 }
 
@@ -42,21 +41,28 @@ export function tokenCap({ model, protocol }: Asker): number {
 
 /** Both orders see one prefix. Null when the task and the options alone are over the cap. */
 export async function prepare(question: Question, asker: Asker): Promise<Prepared | null> {
-  const count = await tokenCounter();
   const promptsFor = (prefix: string): [Prompt, Prompt] => [
     asker.protocol.render({ ...question, prefix }, false),
     asker.protocol.render({ ...question, prefix }, true),
   ];
-  const systemTokens = count(promptsFor("")[0].system);
-  const room = Math.floor(tokenCap(asker) / TOKEN_MARGIN) - systemTokens;
+  const room = Math.floor(tokenCap(asker) / TOKEN_MARGIN);
+  // A token is at least a byte, which settles most requests without a tokenizer.
+  const fits = async ({ system, user }: Prompt): Promise<boolean> =>
+    Buffer.byteLength(system) + Buffer.byteLength(user) <= room || fitsTokens(user, room - (await countTokens(system)));
+  let prompts = promptsFor("");
   const prefix = await fitPrefix(question.prefix, async (candidate): Promise<boolean> => {
-    const [stored, reversed] = promptsFor(candidate);
-    return (await fitsTokens(stored.user, room)) && fitsTokens(reversed.user, room);
+    prompts = promptsFor(candidate);
+    return (await fits(prompts[0])) && fits(prompts[1]);
   });
-  if (prefix === null) return null;
-  const prompts = promptsFor(prefix);
-  const tokens = Math.ceil((systemTokens + count(prompts[0].user)) * TOKEN_MARGIN);
-  return { prompts, tokens, truncated: prefix !== question.prefix };
+  if (prefix === question.prefix) return { prompts, truncated: false };
+  return prefix === null ? null : { prompts: promptsFor(prefix), truncated: true };
+}
+
+/** The larger of a question's two requests, by the protocol's count. */
+export async function countRequest(question: Question, asker: Asker): Promise<number> {
+  const { prompts = [] } = (await prepare(question, asker)) ?? {};
+  const sizes = prompts.map(async ({ system, user }) => (await countTokens(system)) + (await countTokens(user)));
+  return Math.ceil(Math.max(0, ...(await Promise.all(sizes))) * TOKEN_MARGIN);
 }
 
 function sharedOpening([{ user: first }, { user: second }]: [Prompt, Prompt]): number {
@@ -68,7 +74,7 @@ function sharedOpening([{ user: first }, { user: second }]: [Prompt, Prompt]): n
 /** Throws whatever is not this request's own fault, such as a bad key or a spent quota. */
 export async function ask(prepared: Prepared | null, order: Side, asker: Asker): Promise<Answer> {
   const { model, protocol, sample, signal } = asker;
-  const size = { tokens: prepared?.tokens ?? 0, truncated: prepared?.truncated ?? false };
+  const truncated = prepared?.truncated ?? false;
   try {
     if (!prepared) throw new RequestError("context", `The task and options alone exceed ${tokenCap(asker)} tokens.`);
     const { place, cutOff, text, usage } = await pickOption(model, prepared.prompts[order], {
@@ -78,7 +84,7 @@ export async function ask(prepared: Prepared | null, order: Side, asker: Asker):
       sample,
       signal,
     });
-    const paid = { ...size, place, usage, cost: model.costOf?.(usage) ?? null };
+    const paid = { truncated, place, usage, cost: model.costOf?.(usage) ?? null };
     if (place !== null) return { status: "answered", ...paid };
     return {
       status: cutOff ? "cut_off" : "unreadable",
@@ -87,6 +93,6 @@ export async function ask(prepared: Prepared | null, order: Side, asker: Asker):
     };
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    return { status: STATUS_OF[error.reason], detail: error.message, ...size, place: null, usage: NO_USAGE, cost: 0 };
+    return { status: STATUS_OF[error.reason], detail: error.message, truncated, place: null, usage: NO_USAGE, cost: 0 };
   }
 }

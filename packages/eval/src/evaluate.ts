@@ -1,6 +1,6 @@
 import { hashOf, type Side, type Task } from "@tasteloop/core";
 import { FatalModelError, type Model } from "@tasteloop/models";
-import { type Asker, ask, prepare, tokenCap } from "./ask.ts";
+import { type Asker, ask, countRequest, prepare, tokenCap } from "./ask.ts";
 import type { Tracker } from "./progress.ts";
 import { DEFAULT_PROTOCOL, type Protocol } from "./protocol.ts";
 import {
@@ -16,8 +16,8 @@ import {
 } from "./run.ts";
 
 const DEFAULT_CONCURRENCY = 16;
-/** Each of these has already been retried by the model. */
-const OUTAGES_IN_A_ROW = 8;
+/** A stray time-out or server fault counts as wrong, as in the protocol. More than this share is an outage. */
+const MOST_LOST = 0.05;
 
 export interface SavedAnswer {
   forkId: string;
@@ -40,7 +40,7 @@ export interface EvaluateOptions extends Omit<Asker, "protocol"> {
   trainedOn?: readonly Task[];
   /** Ask only this many, drawn by a hash: the same ones for every model and every time. */
   limit?: number;
-  /** Count time-outs and server faults as wrong answers, where they would leave the run incomplete. */
+  /** Count time-outs and server faults as wrong answers, even when there are enough to leave the run incomplete. */
   acceptErrors?: boolean;
   log?: AnswerLog;
   /** From `trackProgress`. */
@@ -73,7 +73,16 @@ export async function evaluate(options: EvaluateOptions): Promise<Run> {
     advance?.(saved.answer);
   });
   const stopped = fatal ?? whyIncomplete(results, options.acceptErrors ?? false);
-  return { model: name, protocol: { id: protocol.id, digest: protocol.digest }, stopped, leftOut, results };
+  const maxTokens = await countLargest(chosen, asker);
+  return { model: name, protocol: { id: protocol.id, digest: protocol.digest }, stopped, leftOut, maxTokens, results };
+}
+
+/** Counting every request would take a sixth of a fast run, for the sake of one figure. */
+async function countLargest(chosen: readonly Work[], asker: Asker): Promise<number> {
+  const reported = ({ result }: Work): number => Math.max(...result.answers.map((answer) => answer?.usage.input ?? 0));
+  if (chosen.length === 0) return 0;
+  const largest = chosen.reduce((most, work) => (reported(work) > reported(most) ? work : most));
+  return countRequest(largest.fork.question, asker);
 }
 
 function chooseQuestions({ forks, trainedOn = [], limit }: EvaluateOptions): { chosen: Work[]; leftOut: number } {
@@ -106,7 +115,6 @@ async function askWaiting(
     .sort((a, b) => a.result.task.localeCompare(b.result.task))
     .values();
   const failures: unknown[] = [];
-  let outages = 0;
 
   async function askBoth({ fork, result }: Work): Promise<void> {
     const prepared = await prepare(fork.question, asker);
@@ -116,8 +124,6 @@ async function askWaiting(
       asker.signal?.throwIfAborted();
       const answer = await ask(prepared, order, asker);
       result.answers[order] = answer;
-      outages = answer.status === "outage" ? outages + 1 : 0;
-      if (outages >= OUTAGES_IN_A_ROW) failures.push(new FatalModelError("unreachable", answer.detail ?? ""));
       await keep({ forkId: fork.id, order, answer });
     }
   }
@@ -140,6 +146,6 @@ function whyIncomplete(results: readonly Result[], acceptErrors: boolean): strin
   const answers = answersOf(results);
   if (answers[0] && !answers.some(isFinished)) return `Every request failed: ${answers[0].detail}`;
   const lost = answers.filter(({ status }) => status === "outage");
-  if (!lost[0] || acceptErrors) return null;
-  return `${lost.length} requests met a time-out or a server fault (--accept-errors counts them as wrong): ${lost[0].detail}`;
+  if (acceptErrors || lost.length <= Math.max(2, MOST_LOST * answers.length)) return null;
+  return `${lost.length} requests met a time-out or a server fault (--accept-errors counts them as wrong): ${lost[0]?.detail}`;
 }

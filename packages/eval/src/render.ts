@@ -5,8 +5,15 @@ import type { EvalReport } from "./report.ts";
 import type { Comparison, Score } from "./score.ts";
 import { type Format, renderTables, type Table } from "./table.ts";
 
+/** A tie goes to the even digit, as in the published table: 27 of 48 is 56.2. */
+const TENTHS = new Intl.NumberFormat("en", {
+  minimumFractionDigits: 1,
+  maximumFractionDigits: 1,
+  roundingMode: "halfEven",
+});
+
 function percent(rate: number): string {
-  return (100 * rate).toFixed(1);
+  return TENTHS.format(100 * rate);
 }
 
 function ranged({ value, low, high }: Estimate): string {

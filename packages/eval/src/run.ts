@@ -3,7 +3,7 @@ import { z } from "zod";
 
 /** One request's result. */
 export const Answer = z.object({
-  /** `outage` is a time-out or a server fault, which says nothing of the model. `error` is a request turned down. */
+  /** `outage` is a time-out or a server fault. `error` is a request turned down. */
   status: z.enum(["answered", "unreadable", "cut_off", "error", "outage"]),
   /** The place on the page: 0 for A. */
   place: Side.nullable(),
@@ -12,8 +12,6 @@ export const Answer = z.object({
   usage: z.object({ input: z.number(), cachedInput: z.number(), output: z.number(), reasoning: z.number() }),
   /** US dollars; null when the price is unknown. */
   cost: z.number().nullable(),
-  /** The request's size by the protocol's count. */
-  tokens: z.number(),
   truncated: z.boolean(),
 });
 export type Answer = z.infer<typeof Answer>;
@@ -40,6 +38,8 @@ export const Run = z.object({
   stopped: z.string().nullable(),
   /** Questions not asked because a student trained on their task. */
   leftOut: z.number(),
+  /** The protocol's token count for the question that the provider reported as the largest. */
+  maxTokens: z.number(),
   results: z.array(Result),
 });
 export type Run = z.infer<typeof Run>;

@@ -80,7 +80,7 @@ export function blockOf(results: readonly Result[]): Block {
   };
 }
 
-export function summarize({ results }: Run): Summary {
+export function summarize({ results, maxTokens }: Run): Summary {
   const answers = answersOf(results);
   const total = (field: keyof Answer["usage"]): number => sum(answers.map(({ usage }) => usage[field]));
   const cells = [...groupBy(results, ({ cell }) => cell)].sort(([a], [b]) => a.localeCompare(b));
@@ -95,7 +95,7 @@ export function summarize({ results }: Run): Summary {
       reasoning_tokens: total("reasoning"),
     },
     input: {
-      max_tokens: answers.reduce((most, { tokens }) => Math.max(most, tokens), 0),
+      max_tokens: maxTokens,
       max_provider_reported_prompt_tokens: answers.reduce((most, { usage }) => Math.max(most, usage.input), 0),
       truncated_presentations: answers.filter(({ truncated }) => truncated).length,
       tokenizer_types: [`o200k_base*${TOKEN_MARGIN}`],

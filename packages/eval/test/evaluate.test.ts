@@ -64,7 +64,7 @@ test.each([
   });
   const cut = await evaluate({ model: failing, forks, log });
   expect(cut.stopped).toContain(error.message);
-  expect(failing.prompts.length).toBeLessThan(150);
+  if (error instanceof FatalModelError) expect(failing.prompts.length).toBeLessThan(100);
   expect(buildReport([cut])).toMatchObject({ leaderboard: [], unranked: [{ model: "scripted" }] });
   const mended = scripted(right);
   expect((await evaluate({ model: mended, forks, log })).stopped).toBeNull();
@@ -72,13 +72,17 @@ test.each([
   expect(mended.prompts.filter((prompt) => answered.includes(prompt))).toEqual([]);
 });
 
-test("one server fault leaves a run incomplete unless errors are accepted", async () => {
+test("a stray server fault counts as wrong, and many leave a run incomplete unless they are accepted", async () => {
   const model = scripted((prompt) =>
-    idIn(prompt) === "q0" ? Promise.reject(new RequestError("server", "500")) : right(prompt),
+    ["q0", "q3"].includes(idIn(prompt)) ? Promise.reject(new RequestError("server", "500")) : right(prompt),
   );
+  expect(analyse(await evaluate({ model, forks: forksOf(2) }))).toMatchObject({
+    stopped: null,
+    requests: { outage: 2 },
+  });
   expect((await evaluate({ model, forks: forksOf(4) })).stopped).toMatch(/--accept-errors/);
   const accepted = analyse(await evaluate({ model, forks: forksOf(4), acceptErrors: true }));
-  expect(accepted).toMatchObject({ stopped: null, average: { value: 0.75 } });
+  expect(accepted).toMatchObject({ stopped: null, average: { value: 0.5 } });
 });
 
 test("an endpoint that rejects everything is not a score of 0", async () => {

@@ -59,7 +59,7 @@ export function memoryLog(): AnswerLog {
 }
 
 export function answerAt(place: Side) {
-  return { status: "answered" as const, place, usage: NO_USAGE, cost: 0, tokens: 9, truncated: false };
+  return { status: "answered" as const, place, usage: NO_USAGE, cost: 0, truncated: false };
 }
 
 /** A complete run, without asking. `outcome` is CC, CW, WC or WW. */
@@ -70,7 +70,7 @@ export function runOf(model: string, forks: Fork[], outcome: (fork: Fork, index:
     return { ...unansweredResult(fork, fork.task.name), answers: [at(0), at(1)] };
   });
   const { id, digest } = DEFAULT_PROTOCOL;
-  return { model, protocol: { id, digest }, stopped: null, leftOut: 0, results } as Run;
+  return { model, protocol: { id, digest }, stopped: null, leftOut: 0, maxTokens: 9, results } as Run;
 }
 
 export interface PublishedRow {

@@ -26,7 +26,7 @@ export function register({ root }: Commands): void {
     .option("--protocol <file>", "a Taste-Bench protocol file", absolute)
     .option("--options-only", "also ask without the task and the prefix, as a baseline")
     .option("--sample <label>", "ask afresh: reuse only answers saved under this label")
-    .option("--accept-errors", "count time-outs and server faults as wrong answers")
+    .option("--accept-errors", "count time-outs and server faults as wrong, however many")
     .option("--name <name>", "name this run, for --gate, report and compare")
     .option("--gate <run>", "fail when significantly worse than this run or run.json", runReference)
     .option("--out <folder>", "where <model>/summary.json and run.json go (default: .tasteloop/evals)", absolute)
