@@ -104,9 +104,10 @@ export async function run(): Promise<Row[]> {
       }),
     ];
     console.error(`${peer.toFixed(0)}, ${leanPeer.toFixed(0)} and ${(REQUESTS / asking).toFixed(0)} requests a second`);
-    for (const limit of [perSecond(25, 500)]) {
+    for (const limit of [perSecond(25, 500), atOnce(20, 750)]) {
       console.error(`A slow endpoint that takes ${limit.name}`);
       const ours = (await timeOurs(root, limit.handler)) / limit.leastSeconds(REQUESTS);
+      console.error(`${ours.toFixed(3)} times the least time`);
       rows.push(row("lower", { name: `slow endpoint, ${limit.name}`, unit: "x the least time", ours, peer: 1.1 }));
     }
     return rows;
