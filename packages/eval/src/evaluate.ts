@@ -115,23 +115,27 @@ async function askWaiting(
     .sort((a, b) => a.result.task.localeCompare(b.result.task))
     .values();
   const failures: unknown[] = [];
+  const fail = (error: unknown): void => void failures.push(error);
 
   async function askBoth({ fork, result }: Work): Promise<void> {
     const prepared = await prepare(fork.question, asker);
-    // The second order waits for the first: a provider's cache is warm only once a request has been read.
-    for (const order of ORDERS.filter((each) => result.answers[each] === null)) {
-      if (failures.length > 0) return;
+    const askOrder = async (order: Side): Promise<void> => {
+      if (failures.length > 0 || result.answers[order] !== null) return;
       asker.signal?.throwIfAborted();
       const answer = await ask(prepared, order, asker);
       result.answers[order] = answer;
       await keep({ forkId: fork.id, order, answer });
-    }
+    };
+    // A provider's prompt cache is warm only once the first order is answered, so the second waits. A model that
+    // offers logits runs on the user's own server, whose small cache serves only requests that arrive together.
+    const waves = asker.model.score ? [ORDERS] : ORDERS.map((order) => [order]);
+    for (const wave of waves) await Promise.all(wave.map((order) => askOrder(order).catch(fail)));
   }
 
   async function work(): Promise<void> {
     for (const next of queue) {
       if (failures.length > 0) return;
-      await askBoth(next).catch((error: unknown) => failures.push(error));
+      await askBoth(next).catch(fail);
     }
   }
 

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { createTask, type Progress } from "@tasteloop/core";
-import { countTokens, FatalModelError, NO_USAGE, RequestError } from "@tasteloop/models";
+import { countTokens, FatalModelError, NO_USAGE, RequestError, type ScoreRequest } from "@tasteloop/models";
 import { expect, test } from "vitest";
 import { analyse, buildReport, evaluate, OPTIONS_ONLY, parseProtocol, summarize, trackProgress } from "../src/index.ts";
 import { forkOf, forksOf, idIn, memoryLog, reply, scripted } from "./support.ts";
@@ -23,6 +23,19 @@ test("a question's second order is sent only after its first is answered", async
     "q3 answered",
   ]);
   expect(events.slice(0, 5).every((event) => event.endsWith("sent"))).toBe(true);
+});
+
+test("a model that offers logits gets a question's two orders side by side", async () => {
+  const asked: string[] = [];
+  const score = async ({ messages }: ScoreRequest) => {
+    const prompt = messages.at(-1)?.text ?? "";
+    asked.push(idIn(prompt));
+    await nextTurn();
+    const choices = ["A", "B"].map((letter) => ({ logProb: right(prompt).endsWith(letter) ? -1 : -2, tokens: 1 }));
+    return { choices, usage: NO_USAGE };
+  };
+  expect(analyse(await evaluate({ model: scripted(() => "", { score }), forks: forksOf(2) })).average.value).toBe(1);
+  expect(asked).toEqual(["q0", "q0", "q1", "q1"]);
 });
 
 test("errors and unreadable replies count as wrong and are reported apart", async () => {
