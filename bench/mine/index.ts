@@ -64,7 +64,7 @@ async function ours(runs: readonly Trajectory[], settings: Settings): Promise<st
     await writeFile(join(dir, "tasteloop.yaml"), JSON.stringify(config));
     await saveTrajectories(store.db, runs);
     await runJob({ dir, store }, { signal: new AbortController().signal, report: () => {} }, async (job) => {
-      assert.equal((await mine(job)).waiting + (await judge(job)).waiting, 0);
+      for (const stage of [mine, judge]) assert.deepEqual((await stage(job)).failed, {});
     });
     return (await loadForks(store.db, { status: "accepted" })).map(({ id }) => id);
   } finally {

@@ -1,10 +1,11 @@
 import { parseArgs } from "node:util";
-import type { Mined } from "@tasteloop/core";
+import { hashOf, type Mined } from "@tasteloop/core";
 import { judgeFork, judgeHorizon, seatsOf } from "@tasteloop/judge";
 import { mineReading } from "@tasteloop/miner";
 import type { Model } from "@tasteloop/models";
 import { castVote, type Filter } from "../../packages/judge/src/ballot.ts";
 import { groupsOf } from "../../packages/miner/src/groups.ts";
+import { shortlist } from "../../packages/miner/src/recorded.ts";
 import { loadPools } from "../mine/pools.ts";
 import { type LabelledCase, labelledCases } from "./cases.ts";
 import { fileModel } from "./file-model.ts";
@@ -31,11 +32,14 @@ async function judged({ fork }: Mined): Promise<{ verdict?: string; informed?: s
       seatsFor(filter).map((seat) => castVote(subject, filter, seat, { seats: [], horizon: false })),
     ),
   );
-  const { status, drop } = await judgeFork(subject, votes, { seats: seatsFor("undecidable"), horizon: false });
+  const complete = votes.every(({ pick }) => pick !== null);
+  const judgment = complete
+    ? await judgeFork(subject, votes, { seats: seatsFor("undecidable"), horizon: false })
+    : null;
   const informed = votes.filter(({ filter }) => filter === "undecidable");
-  const seat = seatsFor("horizon").at(-1);
+  const seat = fork.generator?.model === "code" ? undefined : seatsFor("horizon").at(-1);
   return {
-    verdict: drop?.reason ?? status,
+    verdict: judgment?.drop?.reason ?? judgment?.status,
     informed: informed.map(({ pick }) => (typeof pick === "number" ? pick === fork.label : pick)).join(),
     horizon: (seat && (await judgeHorizon(subject, seat)))?.horizon,
   };
@@ -50,7 +54,7 @@ function resultOf({ label }: LabelledCase, mined: Mined | undefined): string {
 
 const cases = labelledCases(await loadPools()).filter(({ half }) => half === values.half);
 const rows = [];
-for (const group of groupsOf(cases, ({ candidate }) => candidate.taskId)) {
+for (const group of groupsOf(cases, ({ label }) => label.task)) {
   const candidates = group.map(({ candidate }) => candidate);
   const generator = modelFor(`generator/${candidates[0]?.id.slice(0, 8)}`);
   const runs = group.flatMap((each) => each.runs);
@@ -59,6 +63,12 @@ for (const group of groupsOf(cases, ({ candidate }) => candidate.taskId)) {
     const mined = results.find(({ candidate }) => candidate.id === each.candidate.id);
     const { pool, task, horizon: labelledHorizon } = each.label;
     const judgment = mined && !mined.drop ? await judged(mined) : {};
+    // Where no fork is labelled, one that code makes from the recorded actions is false, and should not get through.
+    const [decoy] = each.label.fork ? [] : shortlist(each.candidate, runs, "code").results;
+    if (decoy?.fork && !decoy.drop) {
+      const fork = { ...decoy.fork, id: hashOf("decoy", decoy.fork.id) };
+      rows.push({ pool, task, result: "decoy", ...(await judged({ ...decoy, fork })) });
+    }
     rows.push({ pool, task, result: resultOf(each, mined), drop: mined?.drop?.reason, ...judgment, labelledHorizon });
   }
 }

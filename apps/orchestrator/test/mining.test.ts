@@ -1,12 +1,16 @@
+import { join } from "node:path";
+import { openStore } from "@tasteloop/store";
 import { loadForks } from "@tasteloop/store/forks";
 import { saveTrajectories } from "@tasteloop/store/trajectories";
 import { sql } from "drizzle-orm";
 import { expect, it, onTestFinished } from "vitest";
 import { DETOUR, DETOUR_STEPS, runOf } from "../../../packages/miner/test/runs.ts";
 import { trajectories } from "../../../packages/store/src/schema/trajectories.ts";
+import { cliJson, startCli } from "../../../test/support/cli.ts";
 import { failure, startEndpoint } from "../../../test/support/endpoint.ts";
 import { testProject } from "../../../test/support/job.ts";
 import { taskIn } from "../../../test/support/samples.ts";
+import { scratchDir } from "../../../test/support/scratch.ts";
 import { estimateJudging, judge } from "../src/stages/judge.ts";
 import { estimateMining, mine } from "../src/stages/mine.ts";
 
@@ -124,4 +128,39 @@ it("withdraws an accepted fork when a corrected outcome turns its pair round, an
   }
   expect(await run(mine)).toMatchObject({ candidates: 1, proposed: 1, dropped: { outcome_changed: 1 } });
   expect(await loadForks(db, { status: "accepted" })).toEqual([]);
+});
+
+it("loses and doubles nothing when mine and judge are killed midway", async () => {
+  let [running, killAt] = [null, 0];
+  const endpoint = await startEndpoint((request) => {
+    if (request.index === killAt) running.child.kill("SIGKILL");
+    return soundReply(request);
+  });
+  onTestFinished(() => endpoint.close());
+  const model = (name: string) => ({ provider: "openai", model: name, baseUrl: endpoint.url, concurrency: 1 });
+  const config = {
+    models: { generator: model("generator"), j1: model("j1") },
+    roles: { generator: "generator", judges: ["j1"] },
+  };
+  const dir = scratchDir({ "tasteloop.yaml": JSON.stringify(config), ".tasteloop/.keep": "" });
+  const store = await openStore({ dir: join(dir, ".tasteloop/db") });
+  await saveTrajectories(
+    store.db,
+    Array.from({ length: 12 }, (_, task) => bumpyRun(task, `run-${task}`)),
+  );
+  await store.close();
+
+  for (const [command, calls] of [
+    ["mine", 12],
+    ["judge", 48],
+  ] as const) {
+    const before = endpoint.requests.length;
+    killAt = before + calls / 2;
+    running = startCli(dir, [command]);
+    expect((await running.ended).status).toBeNull();
+    expect(await cliJson(dir, [command])).toMatchObject({ waiting: 0 });
+    // Only replies that were still on their way to the database are paid for again.
+    expect(endpoint.requests.length - before).toBeLessThanOrEqual(calls + 2);
+  }
+  expect((await cliJson(dir, ["status"])).forks).toMatchObject({ accepted: 12, dropped: 0 });
 });

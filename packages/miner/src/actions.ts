@@ -4,7 +4,7 @@ const LOOKS =
   /^(?:cat|cd|echo|find|grep|goto|head|less|ls|nl|open|pwd|rg|scroll_\w+|search_\w+|sed -n|tail|tree|wc|which|git (?:diff|log|show|status))(?:\s|$)/;
 const READING_TOOL = /^(?:find|get|glob|grep|list|ls|read|search|think|calculate|view)/i;
 const REDIRECT = /(?<![-=<>&\d])>>?\s*["']?(?!\/dev\/|&)([\w./~-]+)/g;
-const IN_PLACE = /(?:^|[;&|]\s*)(?:sudo\s+)?(?:sed\s+-\w*i|perl\s+-\w*i|tee|cp|mv|rm|ln|truncate)\b([^\n]*)/g;
+const IN_PLACE = /(?:^|[;&|\n]) *(?:sudo\s+)?(?:sed\s+-\w*i|perl\s+-\w*i|tee|cp|mv|rm|ln|truncate)\b([^\n]*)/g;
 const OPENED_FOR_WRITING = /open\(\s*["']([^"']+)["']\s*,\s*["'][wa]/g;
 const ERROR =
   /(?:Error|Exception):|^\s*(?:[Ee]rror|ERROR|fatal)\b|: error\b|\bFAIL(?:ED)?\b|\b[1-9]\d* (?:failed|errors?)\b|not found|[Nn]o such (?:file|table|column)|No module named|[Pp]ermission denied|syntax error|(?:invalid|unrecognized) option|timed out/;
@@ -53,8 +53,8 @@ export function pathsChangedBy(action: Action): string[] {
 
 export function onlyLooks(action: Action): boolean {
   if (action.kind !== "command") return action.kind === "tool" && READING_TOOL.test(action.name);
-  const parts = action.command.trim().split(/\s*(?:&&|\|\|?|;)\s*/);
-  return pathsChangedBy(action).length === 0 && parts.every((part) => LOOKS.test(part));
+  const parts = action.command.trim().split(/&&|\|\|?|;/);
+  return pathsChangedBy(action).length === 0 && parts.every((part) => LOOKS.test(part.trim()));
 }
 
 /**

@@ -22,6 +22,8 @@ import type { Wording } from "./wording.ts";
 
 /** Characters kept of one output in a continuation: as many as in a prefix. */
 const CONTINUATION_DETAIL = 700;
+/** About as much as a judge is ever shown of one. */
+const CONTINUATION_CHARACTERS = 240_000;
 
 export interface Origin {
   candidate: Candidate;
@@ -35,7 +37,7 @@ export interface Origin {
 
 function branch(run: Trajectory, from: number, to: number, outcome: string): Branch {
   const continuation = transcriptOf(run.steps, { from, to, detail: CONTINUATION_DETAIL, fold: createFold() });
-  return { trajectoryId: run.id, step: from, continuation, outcome };
+  return { trajectoryId: run.id, step: from, continuation: clip(continuation, CONTINUATION_CHARACTERS), outcome };
 }
 
 function parallelBranches({ betterChoice, worseChoice }: ParallelProposal, origin: Origin): [Branch, Branch] {

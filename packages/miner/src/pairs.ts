@@ -66,7 +66,13 @@ export function pairRuns(runs: readonly Trajectory[], taken: readonly (readonly 
   let noisy = 0;
   for (const scale of groupsOf(entrants, (entrant) => entrant.scale)) {
     const outcome = scale[0]?.run.outcome;
-    const noise = outcome?.status === "scored" ? noiseOf(runs, outcome.metric) : 0;
+    const noise =
+      outcome?.status === "scored"
+        ? noiseOf(
+            scale.map(({ run }) => run),
+            outcome.metric,
+          )
+        : 0;
     const range = (scale[0]?.merit ?? 0) - (scale.at(-1)?.merit ?? 0);
     for (const [better, worse] of [...groupsOf(scale, ({ setup }) => setup), scale].flatMap(matches)) {
       const key = [better.behaviour, worse.behaviour].join();

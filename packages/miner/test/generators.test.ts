@@ -31,6 +31,15 @@ describe("a generator that writes", () => {
     expect(prompt.split("total_17 = 0")).toHaveLength(2);
   });
 
+  it("reads only the changed part of a file that is written again", async () => {
+    const script = (rate: number) =>
+      Array.from({ length: 40 }, (_, at) => `layer_${at} = ${at === 20 ? rate : 1}`).join("\n");
+    const prompt = await promptFor([runOf("a", "passed", { steps: [ran(script(7)), ran(script(9))] })]);
+    expect(prompt).toMatch(
+      /layer_0 = 1\n\(18 lines as in run-\w+ step 0\)\nlayer_19 = 1\nlayer_20 = 9\nlayer_21 = 1\n\(17 lines/,
+    );
+  });
+
   it("gets the start and end of a run that is far over its context, with no emoji split", async () => {
     const steps = Array.from({ length: 2000 }, (_, at) => ran(`step-${at}`, `${at} ${"😀".repeat(700)}`));
     const prompt = await promptFor([runOf("long", "passed", { steps })], 6000);
