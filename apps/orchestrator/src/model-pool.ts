@@ -28,9 +28,8 @@ function poolOf(store: Store): Pool {
   return pool;
 }
 
-/** The model of that name, with its replies cached and its spend booked to `role` and the job's round. */
-export async function modelFor(job: Job, given: string, role: string): Promise<Model> {
-  const { ledger, cached, hosted } = poolOf(job.store);
+async function meteredModel(job: Job, given: string, role: string): Promise<Model> {
+  const { ledger, hosted } = poolOf(job.store);
   const { name, settings } = await resolveName(job, given);
   const account = { role, model: name, round: job.round ?? 0, budget: job.config.budget };
   if (settings.provider === "local") {
@@ -38,10 +37,24 @@ export async function modelFor(job: Job, given: string, role: string): Promise<M
     const model = folder && existsSync(folder) ? folder : settings.model;
     const local = localModel({ ...settings, model, name, report: job.report });
     const meter = ledger.meter({ ...account, pricing: () => 0 });
-    return cached(redacted(counted({ concurrency: settings.concurrency ?? LOCAL_CONCURRENCY, ...local }, meter)));
+    return redacted(counted({ concurrency: settings.concurrency ?? LOCAL_CONCURRENCY, ...local }, meter));
   }
   const key = hashOf(name, settings);
   const metered = hosted.get(key) ?? hostedModels(name, settings);
   hosted.set(key, metered);
-  return cached(metered(ledger.meter({ ...account, pricing: pricingOf(settings) })));
+  return metered(ledger.meter({ ...account, pricing: pricingOf(settings) }));
+}
+
+/**
+ * The model of that name, with its spend booked to `role` and the job's round.
+ * A stage that saves every reply itself can do without the reply cache.
+ */
+export async function modelFor(
+  job: Job,
+  name: string,
+  role: string,
+  { cache = true }: { cache?: boolean } = {},
+): Promise<Model> {
+  const model = await meteredModel(job, name, role);
+  return cache ? poolOf(job.store).cached(model) : model;
 }

@@ -53,3 +53,19 @@ it("follows no redirect", async () => {
   await expect(model.chat(say("Hi"))).rejects.toThrow("baseUrl");
   expect(other.stats.requests).toBe(0);
 });
+
+it("redacts a secret wherever a cached opening ends", async () => {
+  const body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n".repeat(2);
+  const { model, requests } = await served(() => "ok");
+  for (const text of [
+    `one\nDB_PASSWORD=${KEY}\ntwo`,
+    `-----BEGIN PRIVATE KEY-----\n${body}-----END PRIVATE KEY-----`,
+  ]) {
+    const cuts = Array.from(text, (_, cacheChars) => ({ role: "user" as const, text, cacheChars }));
+    await model.chat({ messages: cuts });
+  }
+  expect(requests.map(({ prompt }) => [...new Set(prompt.split("\n\n"))])).toEqual([
+    ["one\nDB_PASSWORD=[REDACTED]\ntwo"],
+    ["[REDACTED]"],
+  ]);
+});
