@@ -8,12 +8,24 @@ export type FileRecord = { place: string; value: unknown } | { place: string; pr
 /** `lines` is JSONL, `list` one JSON list whose items are the records, `values` indented JSON objects. */
 export type Layout = "lines" | "list" | "values";
 
-const [QUOTE, BACKSLASH, NEWLINE, COMMA, SPACE] = [0x22, 0x5c, 0x0a, 0x2c, 0x20];
+const [QUOTE, BACKSLASH, NEWLINE, RETURN, COMMA, SPACE] = [0x22, 0x5c, 0x0a, 0x0d, 0x2c, 0x20];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
 export function layoutOf(head: string): Layout {
   if (/^\s*\[\s*(?:[{[\]]|$)/.test(head)) return "list";
   return /^\s*\{[^\n]*\n(?:\s*["}]|[ \t]+\{)/.test(head) && !/^\s*\{.*\}\s*\n/.test(head) ? "values" : "lines";
+}
+
+const ENDS_PLAIN_TEXT = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number([QUOTE, BACKSLASH, NEWLINE].includes(byte)),
+);
+
+/** Nearly all of a log is text inside strings, so that has a loop of its own. */
+function skipPlain(chunk: Buffer, from: number): number {
+  const { length } = chunk;
+  let index = from;
+  while (index < length && ENDS_PLAIN_TEXT[chunk[index] as number] === 0) index++;
+  return index;
 }
 
 /** Cuts a stream of bytes into records, holding one at a time, and checks the limits before any is parsed. */
@@ -73,7 +85,7 @@ export class RecordCutter {
     return chunk.length;
   }
 
-  /** Just past the record's end, or -1 when it goes on in the next chunk. This loop sees every byte of a pool. */
+  /** Just past the record's end, or -1 when it goes on in the next chunk. */
   private findEnd(chunk: Buffer, from: number): number {
     const byLine = this.layout === "lines";
     const { length } = chunk;
@@ -81,6 +93,8 @@ export class RecordCutter {
     let index = from;
     let end = -1;
     while (end < 0 && index < length) {
+      if (inString) index = skipPlain(chunk, index);
+      if (index === length) break;
       const byte = chunk[index++] as number;
       if (inString) {
         if (byte === BACKSLASH) index += chunk[index] === NEWLINE ? 0 : 1;
@@ -89,7 +103,7 @@ export class RecordCutter {
       } else if (byte === QUOTE) inString = true;
       else if (byte === OPEN_OBJECT || byte === OPEN_LIST) deepest = Math.max(deepest, ++depth);
       else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) end = --depth <= 0 && !byLine ? index : -1;
-      else if (byte === NEWLINE && byLine) end = index - 1;
+      else if (byLine && (byte === NEWLINE || (byte === RETURN && depth === 0))) end = index - 1;
       else if (byte === NEWLINE) this.line++;
     }
     this.inString = inString;

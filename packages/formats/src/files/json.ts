@@ -13,7 +13,13 @@ export function parseJson(text: string): unknown {
       const finite = text.replace(STRING_OR_NON_FINITE, (match) => (match.startsWith('"') ? match : "null"));
       if (finite !== text) return parseJson(finite);
     }
-    throw new UserError(`not valid JSON (${messageOf(error).replace(/, (?:\.\.\.)?".*| in JSON/s, "")})`);
+    const cause = messageOf(error)
+      .replace(/, (?:\.\.\.)?".*| in JSON| \(line.*/gs, "")
+      .replace(/position (\d+)/, (position, offset: string) => {
+        const line = text.slice(0, Number(offset)).split("\n").length;
+        return line > 1 ? `its line ${line}` : position;
+      });
+    throw new UserError(`not valid JSON (${cause})`);
   }
 }
 

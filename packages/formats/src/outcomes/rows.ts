@@ -40,24 +40,21 @@ export function areOutcomeColumns(names: string[]): boolean {
   );
 }
 
+/** The first of these columns that is filled in, without the invisible characters that pasting leaves at its ends. */
 function cell(row: Fields, ...names: string[]): string | undefined {
   return names
-    .map((name) =>
-      typeof row[name] === "boolean"
-        ? String(row[name])
-        : labelAt(row, name)
-            ?.replace(/\p{Cf}/gu, "")
-            .trim(),
-    )
-    .find((text) => text !== undefined && !BLANK.test(text));
+    .map((name) => (typeof row[name] === "boolean" ? String(row[name]) : (labelAt(row, name) ?? "")))
+    .map((text) => text.trim().replace(/^\p{Cf}{1,8}|\p{Cf}{1,8}$/gu, ""))
+    .find((text) => !BLANK.test(text));
 }
 
 function numberIn(text: string): number {
-  const plain = text.replace("\u2212", "-");
+  const plain = text.normalize("NFKC").replace("\u2212", "-");
   if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(plain)) {
     throw new UserError(`"${text}" could be a decimal or thousands: write it with a point, or with no comma`);
   }
-  const value = Number(plain.replace(/^([-+]?\d+),(\d+)$/, "$1.$2"));
+  const grouped = /^[-+]?\d{1,3}(?:,\d{3})+\.\d+$/.test(plain);
+  const value = Number(grouped ? plain.replaceAll(",", "") : plain.replace(/^([-+]?\d+),(\d+)$/, "$1.$2"));
   if (!Number.isFinite(value)) throw new UserError(`"${text}" is not a plain number, such as 0.75`);
   return value;
 }
@@ -82,7 +79,13 @@ function selectorIn(row: Fields): Selector {
   if (id && TRAJECTORY_ID.test(id)) return { id };
   const task = cell(row, ...COLUMNS.task) ?? (attempt || path ? undefined : id);
   if (!task && !attempt && !path) throw new UserError("names no run: fill in task, attempt, path or id");
-  return { task, attempt, model, path: path?.replaceAll("\\", "/").replace(/^\.\//, "") };
+  // pandas writes a column of whole numbers with a gap in it as 1.0, 2.0.
+  return {
+    task,
+    attempt: attempt?.replace(/^(\d+)\.0$/, "$1"),
+    model,
+    path: path?.replaceAll("\\", "/").replace(/^\.\//, ""),
+  };
 }
 
 /** SWE-bench's summary, its reports keyed by instance, or its flat report in a folder named for the instance. */
