@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import * as evaluations from "./commands/evaluations.ts";
+import * as experiments from "./commands/experiments.ts";
 import * as loop from "./commands/loop.ts";
 import * as mining from "./commands/mining.ts";
 import * as project from "./commands/project.ts";
@@ -16,7 +17,7 @@ const root = new Command("tasteloop")
   .configureHelp({ showGlobalOptions: true });
 const exporter = new Command("export").description("write files").copyInheritedSettings(root);
 
-for (const group of [project, loop, trajectories, rollouts, mining, students, evaluations, releases]) {
+for (const group of [project, loop, trajectories, rollouts, mining, experiments, students, evaluations, releases]) {
   group.register({ root, export: exporter });
 }
 await root.addCommand(exporter).parseAsync();

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { BranchSettings } from "@tasteloop/agent/branching/settings";
 import { RolloutSettings } from "@tasteloop/agent/settings";
 import { messageOf, UserError } from "@tasteloop/core";
 import { EvalSettings } from "@tasteloop/eval/settings";
+import { VerifySettings } from "@tasteloop/judge/replay/settings";
 import { JudgeSettings } from "@tasteloop/judge/settings";
 import { MineSettings } from "@tasteloop/miner/settings";
 import { BudgetSettings, ModelSettings } from "@tasteloop/models/settings";
@@ -41,8 +43,10 @@ export const Config = z
     budget: BudgetSettings.prefault({}),
     loop: LoopSettings.prefault({}),
     rollout: RolloutSettings.prefault({}),
+    branch: BranchSettings.prefault({}),
     mine: MineSettings.prefault({}),
     judge: JudgeSettings.prefault({}),
+    verify: VerifySettings.prefault({}),
     train: TrainSettings.prefault({}),
     eval: EvalSettings.prefault({}),
   })

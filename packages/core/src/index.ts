@@ -1,5 +1,7 @@
+export * from "./all-ended.ts";
 export * from "./answer.ts";
 export * from "./assets.ts";
+export * from "./compare-outcomes.ts";
 export * from "./errors.ts";
 export * from "./fork.ts";
 export * from "./ids.ts";
@@ -8,6 +10,7 @@ export * from "./prefix.ts";
 export * from "./progress.ts";
 export * from "./question.ts";
 export * from "./redact.ts";
+export * from "./replay.ts";
 export * from "./task.ts";
 export * from "./text.ts";
 export * from "./trajectory.ts";

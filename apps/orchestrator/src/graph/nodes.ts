@@ -4,7 +4,8 @@ import type { Job } from "../job.ts";
 import { judge } from "../stages/judge.ts";
 import { mine } from "../stages/mine.ts";
 import { promote } from "../stages/promote.ts";
-import { type Batch, planBatches, rolloutBatch } from "./fan-out.ts";
+import { verify } from "../stages/verify.ts";
+import { type Batch, branchRound, planBatches, rolloutBatch } from "./fan-out.ts";
 import { scoreStudent, trainWhenDue } from "./round-student.ts";
 
 export type RoundJob = Job & { round: number };
@@ -18,8 +19,10 @@ export interface RoundState {
 type Node<Input = RoundState> = (input: Input) => Promise<Partial<RoundState> | undefined>;
 
 export interface RoundNodes {
-  nodes: Record<"plan" | "mine" | "judge" | "train" | "evaluate" | "promote", Node> & { rollout: Node<Batch> };
-  /** Aborts the nodes under way and waits for them. After a failure LangGraph leaves the other branches running. */
+  nodes: Record<"plan" | "branch" | "mine" | "judge" | "verify" | "train" | "evaluate" | "promote", Node> & {
+    rollout: Node<Batch>;
+  };
+  /** Aborts the nodes under way and waits for them. After a failure LangGraph leaves the other `Send`s running. */
   stop(): Promise<void>;
 }
 
@@ -44,13 +47,18 @@ export function roundNodes(outer: RoundJob): RoundNodes {
       await rolloutBatch(job, batch);
       return { batchesDone: 1 };
     }),
-    mine: inStage("mine", async ({ batches, batchesDone }) => {
+    branch: inStage("branch", async ({ batches, batchesDone }) => {
       // LangGraph has been seen to drop `Send`s without a word.
-      if (batchesDone !== batches.length) throw new Error(`${batchesDone} of ${batches.length} branches came back.`);
-      await mine(job, {});
+      if (batchesDone !== batches.length) throw new Error(`${batchesDone} of ${batches.length} batches came back.`);
+      await branchRound(job);
     }),
-    judge: inStage("judge", async () => {
-      await judge(job, {});
+    mine: inStage("mine", async () => void (await mine(job, {}))),
+    judge: inStage("judge", async () => void (await judge(job, {}))),
+    verify: inStage("verify", async () => {
+      const { reasons, notRun } = await verify(job, { limit: job.config.verify.forksPerRound });
+      for (const [reason, forks] of Object.entries({ ...reasons, ...notRun })) {
+        job.report({ stage: "verify", message: `not verified (${forks}): ${reason}` });
+      }
       await updateRound(db, round, { benchmarkSize: (await countAll(db)).forks.accepted });
     }),
     train: inStage("train", async () => ({ studentId: await trainWhenDue(job) })),

@@ -12,8 +12,8 @@ const State = Annotation.Root({
   studentId: Annotation<string | null>,
 });
 
-function fanOut({ batches }: RoundState): Send[] | "mine" {
-  return batches.length > 0 ? batches.map((batch) => new Send("rollout", batch)) : "mine";
+function fanOut({ batches }: RoundState): Send[] | "branch" {
+  return batches.length > 0 ? batches.map((batch) => new Send("rollout", batch)) : "branch";
 }
 
 /** Runs the round, or what is left of it after a stop or a kill. */
@@ -23,16 +23,20 @@ export async function runRound(job: RoundJob): Promise<void> {
   const graph = new StateGraph(State)
     .addNode("plan", nodes.plan)
     .addNode("rollout", nodes.rollout)
+    .addNode("branch", nodes.branch)
     .addNode("mine", nodes.mine)
     .addNode("judge", nodes.judge)
+    .addNode("verify", nodes.verify)
     .addNode("train", nodes.train)
     .addNode("evaluate", nodes.evaluate)
     .addNode("promote", nodes.promote)
     .addEdge(START, "plan")
-    .addConditionalEdges("plan", fanOut, ["rollout", "mine"])
-    .addEdge("rollout", "mine")
+    .addConditionalEdges("plan", fanOut, ["rollout", "branch"])
+    .addEdge("rollout", "branch")
+    .addEdge("branch", "mine")
     .addEdge("mine", "judge")
-    .addEdge("judge", "train")
+    .addEdge("judge", "verify")
+    .addEdge("verify", "train")
     .addEdge("train", "evaluate")
     .addEdge("evaluate", "promote")
     .addEdge("promote", END)

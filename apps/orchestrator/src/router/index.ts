@@ -8,6 +8,7 @@ export const appRouter = router({
   rollouts: lazy(() => import("./rollouts.ts")),
   trajectories: lazy(() => import("./trajectories.ts")),
   mining: lazy(() => import("./mining.ts")),
+  experiments: lazy(() => import("./experiments.ts")),
   forks: lazy(() => import("./forks.ts")),
   students: lazy(() => import("./students.ts")),
   evaluations: lazy(() => import("./evaluations.ts")),

@@ -60,7 +60,7 @@ export async function loadTasksById(db: Db, ids: readonly string[]): Promise<Tas
   return found;
 }
 
-/** Passed and failed attempts made without advice, by agent model and task name. */
+/** Passed and failed independent attempts made without advice, by agent model and task name. */
 export function countAttempts(
   db: Db,
 ): Promise<{ model: string | null; task: string; passed: number; total: number }[]> {
@@ -69,6 +69,12 @@ export function countAttempts(
     .select({ model: trajectories.model, task: tasks.name, passed, total: count() })
     .from(trajectories)
     .innerJoin(tasks, eq(tasks.id, trajectories.taskId))
-    .where(and(inArray(trajectories.status, ["passed", "failed"]), isNull(trajectories.advisedBy)))
+    .where(
+      and(
+        inArray(trajectories.status, ["passed", "failed"]),
+        isNull(trajectories.advisedBy),
+        isNull(trajectories.parentId),
+      ),
+    )
     .groupBy(trajectories.model, tasks.name);
 }

@@ -11,12 +11,15 @@ const PAGE_STEPS = 100;
 export interface StoredTrajectory extends Trajectory {
   attempt?: string;
   outcomeByUser?: boolean;
+  /** Set on a branch, whose steps before `branchStep` are its parent's. */
+  parentId?: string;
+  branchStep?: number;
 }
 
-export function pagesOf({ id, steps }: Trajectory): (typeof stepPages.$inferInsert)[] {
-  return [...batches(steps, PAGE_STEPS)].map((page, index) => ({
+export function pagesOf({ id, steps, branchStep = 0 }: StoredTrajectory): (typeof stepPages.$inferInsert)[] {
+  return [...batches(steps.slice(branchStep), PAGE_STEPS)].map((page, index) => ({
     trajectoryId: id,
-    firstStep: index * PAGE_STEPS,
+    firstStep: branchStep + index * PAGE_STEPS,
     steps: page,
   }));
 }
@@ -50,8 +53,7 @@ export function saveTrajectories(db: Db, given: readonly StoredTrajectory[]): Pr
   });
 }
 
-/** Whole trajectories, in no set order. */
-export async function loadTrajectories(db: Db, ids: readonly string[]): Promise<StoredTrajectory[]> {
+async function loadOwnSteps(db: Db, ids: readonly string[]): Promise<StoredTrajectory[]> {
   const loaded: StoredTrajectory[] = [];
   for (const batch of batches(ids)) {
     const rows = await db
@@ -73,6 +75,8 @@ export async function loadTrajectories(db: Db, ids: readonly string[]): Promise<
         path: row.path ?? undefined,
         attempt: row.attempt ?? undefined,
         outcomeByUser: row.outcomeByUser || undefined,
+        parentId: row.parentId ?? undefined,
+        branchStep: row.branchStep ?? undefined,
         round: row.round ?? undefined,
         advisedBy: row.advisedBy ?? undefined,
       };
@@ -80,4 +84,18 @@ export async function loadTrajectories(db: Db, ids: readonly string[]): Promise<
     }
   }
   return loaded;
+}
+
+/** Whole trajectories, in no set order. A branch comes with the steps that it shares. */
+export async function loadTrajectories(db: Db, ids: readonly string[]): Promise<StoredTrajectory[]> {
+  const loaded = await loadOwnSteps(db, ids);
+  const known = new Map(loaded.map((run) => [run.id, run]));
+  const absent = new Set(loaded.flatMap(({ parentId }) => (parentId && !known.has(parentId) ? parentId : [])));
+  const parents = absent.size > 0 ? await loadTrajectories(db, [...absent]) : [];
+  const whole = new Map(parents.map(({ id, steps }) => [id, steps]));
+  const stepsOf = (id: string): Step[] => {
+    const { parentId, branchStep, steps = [] } = known.get(id) ?? {};
+    return whole.get(id) ?? (parentId ? [...stepsOf(parentId).slice(0, branchStep), ...steps] : steps);
+  };
+  return loaded.map((run) => ({ ...run, steps: stepsOf(run.id) }));
 }

@@ -16,6 +16,9 @@ export const trajectories = pgTable(
     status: text("status").$type<Outcome["status"]>().notNull(),
     outcome: document("outcome").$type<Outcome>().notNull(),
     stepCount: integer("step_count").notNull(),
+    /** A branch stores no step before `branchStep`: those are its parent's. It is no sample of a pass rate. */
+    parentId: text("parent_id"),
+    branchStep: integer("branch_step"),
     stop: text("stop"),
     path: prose("path"),
     /** What the harness of an imported run calls the attempt. */

@@ -1,0 +1,61 @@
+import type { BranchResult } from "../stages/branch.ts";
+import type { VerifyOptions, VerifyResult } from "../stages/verify.ts";
+import { action, type Commands } from "./action.ts";
+import { wholeNumber } from "./arguments.ts";
+
+const SHOWN = 5;
+
+function listed<Key extends string>(counts: Record<NoInfer<Key>, number>, keys: readonly Key[]): string {
+  return keys.flatMap((key) => (counts[key] > 0 ? `${counts[key]} ${key}` : [])).join(", ");
+}
+
+function describeBranches(result: BranchResult): string {
+  const outcomes = listed(result, ["passed", "failed", "scored", "unscored"]);
+  return [
+    result.branches > 0
+      ? `New branches: ${result.branches} (${outcomes}). Tasks branched: ${result.tasks}.`
+      : "No new branch. Add runs to branch from with `tasteloop rollout`, or raise --attempts.",
+    ...result.unrestorable.slice(0, SHOWN).map(({ task, reason }) => `A run of ${task} was not branched. ${reason}`),
+    ...result.skipped.map(({ path, reason }) => `Skipped ${path}: ${reason}`),
+  ].join("\n");
+}
+
+function causes(title: string, counts: Record<string, number>): string[] {
+  const commonest = Object.entries(counts).sort(([, a], [, b]) => b - a);
+  return commonest.slice(0, SHOWN).map(([reason, count]) => `${title} (${count}): ${reason}`);
+}
+
+function describeVerdicts(result: VerifyResult): string {
+  const verdicts = ["confirmed", "refuted", "inconclusive", "unverifiable"] as const;
+  const [now, ever] = [listed(result, verdicts), listed(result.totals, verdicts)];
+  return [
+    `New verdicts: ${now || "none"}. Accepted forks still waiting: ${result.waiting}.`,
+    ...causes("Unverifiable", result.reasons),
+    ...causes("Not run", result.notRun),
+    ...(ever === now ? [] : [`In all: ${ever}.`]),
+  ].join("\n");
+}
+
+export function register({ root }: Commands): void {
+  root
+    .command("branch")
+    .description("continue stored runs from snapshots, where outcomes are mixed")
+    .option("--attempts <n>", "branches a task in all, on average (default: a round's)", wholeNumber(1, 1000))
+    .action(
+      action(async ({ api, follow }, options: { attempts?: number }) => {
+        const result = await follow(api.experiments.branch.mutate(options));
+        return { json: result, text: describeBranches(result), failed: result.skipped.length > 0 };
+      }),
+    );
+  root
+    .command("verify")
+    .description("replay both options of each accepted fork, and drop the refuted")
+    .option("--limit <n>", "replay only n forks, those of test tasks first", wholeNumber())
+    .option("--retry", "try the unverifiable forks again")
+    .action(
+      action(async ({ api, follow }, options: VerifyOptions) => {
+        const result = await follow(api.experiments.verify.mutate(options));
+        return { json: result, text: describeVerdicts(result), failed: result.skipped.length > 0 };
+      }),
+    );
+}

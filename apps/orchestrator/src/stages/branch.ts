@@ -1,0 +1,55 @@
+import { type RunnableTask, SandboxError, type Skipped } from "@tasteloop/agent";
+import { type Outcome, UserError } from "@tasteloop/core";
+import { inParallel } from "../in-parallel.ts";
+import { exclusively, type Job } from "../job.ts";
+import { runGroup } from "./branch-group.ts";
+import { attemptsInRound, nextWave } from "./branch-plan.ts";
+import { EXTERNAL_AGENT, snapshotsAtOnce } from "./branch-snapshot.ts";
+import { loadTasks } from "./rollout.ts";
+
+export interface BranchResult extends Record<Outcome["status"], number> {
+  /** Branches made by this call, and the tasks that got them. */
+  branches: number;
+  tasks: number;
+  /** Runs whose state could not be brought back. They are not branched again. */
+  unrestorable: { trajectoryId: string; task: string; reason: string }[];
+  /** Tasks whose sandbox did not start. The next call tries again. */
+  skipped: Skipped[];
+}
+
+/** Continues these tasks' runs from snapshots, until they have `attempts` branches on average or none is worth making. */
+export function branchTasks(job: Job, tasks: readonly RunnableTask[], attempts: number): Promise<BranchResult> {
+  return exclusively(job, "branch", async (): Promise<BranchResult> => {
+    const counts = { branches: 0, tasks: 0, passed: 0, failed: 0, scored: 0, unscored: 0 };
+    const result: BranchResult = { ...counts, unrestorable: [], skipped: [] };
+    const working = new Map(tasks.map((task) => [task.task.id, task]));
+    const branched = new Set<string>();
+    const limits = { width: await snapshotsAtOnce(job, tasks, 2), signal: job.signal };
+    for (;;) {
+      const wave = await nextWave(job, [...working.values()], { each: attempts, tasks: tasks.length });
+      if (wave.length === 0) return { ...result, tasks: branched.size };
+      const total = wave.reduce((sum, { branches }) => sum + branches.length, result.branches);
+      await inParallel(wave, limits, async (group) => {
+        const task = working.get(group.taskId);
+        if (!task) return;
+        try {
+          const { outcomes, unrestorable: reason } = await runGroup(job, task, group);
+          for (const status of outcomes) result[status]++;
+          result.branches += outcomes.length;
+          if (outcomes.length > 0) branched.add(group.taskId);
+          if (reason) result.unrestorable.push({ trajectoryId: group.parentId, task: task.task.name, reason });
+        } catch (error) {
+          if (!(error instanceof SandboxError)) throw error;
+          working.delete(group.taskId);
+          result.skipped.push({ path: task.folder, reason: error.message });
+        }
+        job.report({ stage: "branch", message: "branches", done: result.branches, total });
+      });
+    }
+  });
+}
+
+export async function branch(job: Job, { attempts }: { attempts?: number } = {}): Promise<BranchResult> {
+  if (job.config.rollout.external) throw new UserError(`${EXTERNAL_AGENT} Remove rollout.external to use a model.`);
+  return branchTasks(job, await loadTasks(job), attempts ?? Math.max(1, attemptsInRound(job).branches));
+}

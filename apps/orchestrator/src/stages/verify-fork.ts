@@ -1,0 +1,96 @@
+import { candidatesAfter, RestoreError, type RunnableTask, runAttempt, type Snapshot } from "@tasteloop/agent";
+import { type OptionTurns, optionTurns } from "@tasteloop/agent/branching";
+import { clip, type Drop, type Fork, hashOf, renderSteps, type Step, type Verification } from "@tasteloop/core";
+import { type Play, testFork } from "@tasteloop/judge/replay";
+import { loadForks } from "@tasteloop/store/forks";
+import { loadReplays, loadVerification, saveReplay, saveVerification } from "@tasteloop/store/replays";
+import { loadTrajectories } from "@tasteloop/store/trajectories";
+import type { Job } from "../job.ts";
+import { modelFor } from "../model-pool.ts";
+import { withSnapshot } from "./branch-snapshot.ts";
+import { runnerFor } from "./rollout-runner.ts";
+
+const CONTINUATION_CHARACTERS = 4000;
+const CANNOT_FOLLOW = "The agent picks among the task's listed commands, and these options are not two of them.";
+
+interface Trial {
+  task: RunnableTask;
+  fork: Fork;
+  prefix: Step[];
+  options: OptionTurns | null;
+}
+
+async function prepare(job: Job, task: RunnableTask, fork: Fork, picksFromList: boolean): Promise<Trial> {
+  const branches = fork.evidence?.branches ?? [];
+  const runs = await loadTrajectories(job.db, [...new Set(branches.map(({ trajectoryId }) => trajectoryId))]);
+  const steps = branches.map(({ trajectoryId }) => runs.find(({ id }) => id === trajectoryId)?.steps);
+  const prefix = steps[fork.label]?.slice(0, fork.prefixSteps);
+  if (!prefix) throw new Error(`Fork ${fork.id} has no stored run to restore.`);
+  const [first, second] = branches.map(({ step }, side) => steps[side]?.[step]);
+  const stages = task.manifest.metadata.tasteloop.candidates;
+  const listed = picksFromList && stages.length > 0 ? candidatesAfter(stages, prefix) : null;
+  const options = optionTurns({ options: fork.question.options, taken: [first, second], listed });
+  return { task, fork, prefix, options };
+}
+
+/** A stored replay is not run again, so a test that was killed takes the same course when it is begun anew. */
+async function player(job: Job, { task, fork }: Trial, { turns }: OptionTurns, from: Snapshot): Promise<Play> {
+  const { db, signal } = job;
+  const { agent, open, inTurn } = await runnerFor(job);
+  const { settings } = agent;
+  const stored = new Map((await loadReplays(db, fork.id, settings)).map((replay) => [replay.id, replay]));
+  return async (pair, side) => {
+    const id = hashOf("replay", fork.id, settings, pair, side);
+    const known = stored.get(id);
+    if (known) return known;
+    const request = { id, task, agent, open, from, force: turns[side], signal };
+    const { outcome, steps } = (await inTurn(task, () => runAttempt(request))).trajectory;
+    const replay = { outcome, steps: steps.length - from.steps.length };
+    const continuation = clip(renderSteps(steps, from.steps.length), CONTINUATION_CHARACTERS);
+    await saveReplay(db, {
+      id,
+      forkId: fork.id,
+      pair,
+      side,
+      settings,
+      status: outcome.status,
+      ...replay,
+      continuation,
+    });
+    return replay;
+  };
+}
+
+async function run(job: Job, trial: Trial): Promise<Verification> {
+  const { task, fork, prefix, options } = trial;
+  if (!options) return { verdict: "unverifiable", reason: CANNOT_FOLLOW };
+  try {
+    return await withSnapshot(job, task, prefix, async (from) =>
+      testFork(fork, await player(job, trial, options, from), job.config.verify),
+    );
+  } catch (error) {
+    job.signal.throwIfAborted();
+    if (error instanceof RestoreError) return { verdict: "unverifiable", reason: error.message };
+    throw error;
+  }
+}
+
+function dropFor(result: Verification): Drop | null {
+  if (result.verdict !== "refuted") return null;
+  const { wins, losses, ties } = result.tally;
+  return { reason: "refuted", detail: `Replayed, the labelled option won ${wins}, lost ${losses} and tied ${ties}.` };
+}
+
+/** Replays one fork, unless it has a verdict, and saves all that it learns. Throws a `SandboxError` when the task cannot start. */
+export async function verifyFork(job: Job, task: RunnableTask, { forkId }: { forkId: string }): Promise<Verification> {
+  const known = await loadVerification(job.db, forkId);
+  if (known) return known.result;
+  const [fork] = await loadForks(job.db, { ids: [forkId] });
+  if (!fork) throw new Error(`Fork ${forkId} is not stored.`);
+  const model = await modelFor(job, job.config.roles.agent, "agent");
+  const trial = await prepare(job, task, fork, model.score !== undefined);
+  const result = await run(job, trial);
+  const origin = { model: model.name, settings: (await runnerFor(job)).agent.settings, round: job.round };
+  await saveVerification(job.db, { forkId, result, mode: trial.options?.mode, ...origin }, dropFor(result));
+  return result;
+}

@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { type RunnableTask, SandboxError, type Skipped } from "@tasteloop/agent";
+import type { Split } from "@tasteloop/core";
+import { countVerdicts, loadUnverified, reopenUnverifiable, type VerdictCounts } from "@tasteloop/store/replays";
+import { inParallel } from "../in-parallel.ts";
+import { exclusively, type Job } from "../job.ts";
+import { EXTERNAL_AGENT, snapshotsAtOnce } from "./branch-snapshot.ts";
+import { loadTasks } from "./rollout.ts";
+import { verifyFork } from "./verify-fork.ts";
+
+const NO_TASK = "Its task is not in the task folder, so it cannot be run here.";
+/** A fork's first batch is six pairs. */
+const REPLAYS_AT_ONCE = 12;
+/** A wrong label does most harm where accuracy is reported. */
+const URGENCY: Record<Split, number> = { test: 0, dev: 1, train: 2 };
+
+export interface VerifyOptions {
+  limit?: number;
+  /** Try the unverifiable forks again. */
+  retry?: boolean;
+}
+
+/** The verdicts that this call reached. */
+export interface VerifyResult extends VerdictCounts {
+  /** Why forks were found unverifiable, with a count for each reason. */
+  reasons: Record<string, number>;
+  /** Forks that cannot be run here, by cause. They keep waiting, at no cost. */
+  notRun: Record<string, number>;
+  /** Tasks whose sandbox did not start. */
+  skipped: Skipped[];
+  /** Accepted forks still without a verdict, those not run included. */
+  waiting: number;
+  /** Over the whole project. */
+  totals: VerdictCounts;
+}
+
+function count(counts: Record<string, number>, key: string): void {
+  counts[key] = (counts[key] ?? 0) + 1;
+}
+
+async function tasksHere(job: Job): Promise<RunnableTask[]> {
+  return existsSync(resolve(job.dir, job.config.tasks)) ? loadTasks(job) : [];
+}
+
+/** Replays accepted forks that have no verdict yet. */
+export function verify(
+  job: Job,
+  { limit = Number.POSITIVE_INFINITY, retry }: VerifyOptions = {},
+): Promise<VerifyResult> {
+  return exclusively(job, "verify", async (): Promise<VerifyResult> => {
+    const { db, signal } = job;
+    if (retry) await reopenUnverifiable(db);
+    const queue = (await loadUnverified(db)).sort((a, b) => URGENCY[a.split] - URGENCY[b.split]);
+    const tasks = queue.length > 0 ? await tasksHere(job) : [];
+    const taskOf = new Map(tasks.map((task) => [task.task.id, task]));
+    const broken = new Map<string, Skipped>();
+    const verdicts = { confirmed: 0, refuted: 0, inconclusive: 0, unverifiable: 0 };
+    const [reasons, notRun] = [{}, {}];
+    const [waiting, total] = [queue.length, Math.min(limit, queue.filter(({ taskId }) => taskOf.has(taskId)).length)];
+    let done = 0;
+
+    const replay = async ({ id, taskId }: { id: string; taskId: string }): Promise<void> => {
+      const task = taskOf.get(taskId);
+      const obstacle = job.config.rollout.external ? EXTERNAL_AGENT : broken.get(taskId)?.reason;
+      if (!task || obstacle) return count(notRun, (task && obstacle) || NO_TASK);
+      try {
+        const result = await verifyFork(job, task, { forkId: id });
+        verdicts[result.verdict]++;
+        if (result.verdict === "unverifiable") count(reasons, result.reason);
+        const message = `${verdicts.confirmed} confirmed, ${verdicts.refuted} refuted`;
+        job.report({ stage: "verify", message, done: ++done, total });
+      } catch (error) {
+        if (!(error instanceof SandboxError)) throw error;
+        broken.set(taskId, { path: task.folder, reason: error.message });
+        count(notRun, error.message);
+      }
+    };
+    const width = total > 0 ? await snapshotsAtOnce(job, tasks, REPLAYS_AT_ONCE) : 1;
+    // A fork that cannot be run here does not use up the limit.
+    while (queue.length > 0 && done < limit) await inParallel(queue.splice(0, limit - done), { width, signal }, replay);
+    const skipped = [...broken.values()];
+    return { ...verdicts, reasons, notRun, skipped, waiting: waiting - done, totals: await countVerdicts(db) };
+  });
+}

@@ -1,0 +1,3 @@
+export { effectOf } from "./effect.ts";
+export { type Play, testFork } from "./sequential.ts";
+export { VerifySettings } from "./settings.ts";
