@@ -26,7 +26,7 @@ function cleanText({ text, cacheChars }: Cleaned): Cleaned {
   const opening = text.slice(0, cacheChars);
   const head = cleanOpening(opening);
   // Only a private key runs across a line break, so elsewhere the two sides of one can be cleaned apart.
-  const apart = (opening.endsWith("\n") || text[cacheChars] === "\n") && !opening.includes("-----BEGIN");
+  const apart = (opening.endsWith("\n") || text[cacheChars] === "\n") && !text.includes("PRIVATE KEY");
   return { text: apart ? head + clean(text.slice(cacheChars)) : clean(text), cacheChars: head.length };
 }
 
