@@ -1,8 +1,10 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { questionRowOf } from "@tasteloop/formats/release";
 import { countAll } from "@tasteloop/store/counts";
 import { listTrajectories } from "@tasteloop/store/imports";
 import { loadTrajectories } from "@tasteloop/store/trajectories";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
 import {
   atifLog,
@@ -17,6 +19,7 @@ import {
 import { cliJson, runCli } from "../../../test/support/cli.ts";
 import { type Engine, engines, noPostgres, postgresUrl } from "../../../test/support/databases.ts";
 import { testProject } from "../../../test/support/job.ts";
+import { sampleFork } from "../../../test/support/samples.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
 import { noSharedData, unpack } from "../../../test/support/shared-data.ts";
 import { type ImportOptions, importPaths } from "../src/stages/import.ts";
@@ -83,6 +86,7 @@ describe("import", () => {
     for (const [index, pool] of pools.entries()) cpSync(pool, join(moved, `${index}`), { recursive: true });
     expect(await add(moved)).toMatchObject({ trajectories: 0, questions: 0, known: 405, grown: 0, outcomes: 0 });
     expect(await countAll(db)).toEqual(before);
+    expect((await stored()).filter(({ path }) => path?.startsWith(moved))).toHaveLength(364);
   });
 
   it("attaches a trial's late result and name, and keeps them when the log comes alone", async () => {
@@ -150,6 +154,19 @@ describe("import", () => {
     await add(dir);
     const outcomes = (await stored()).map(({ outcome }) => outcome);
     expect(outcomes).toMatchObject([{ status: "failed" }, { value: 0.75 }, ...Array(3).fill({ status: "passed" })]);
+  });
+
+  it("imports questions from a lone parquet file or JSONL, once", async () => {
+    const { add } = await importer();
+    const row = questionRowOf({ fork: sampleFork(), published: null }, "canary");
+    const columnData = Object.entries(row).map(([name, value]) => ({ name, data: [value] }));
+    const parquet = scratchDir({ "test.parquet": new Uint8Array(parquetWriteBuffer({ columnData })) });
+    expect(await add(parquet)).toMatchObject({ questions: 1, skipped: [] });
+    expect(await add(rows(row, { ...row, id: "second" }, { ...row, answer: "C" }))).toMatchObject({
+      questions: 1,
+      known: 1,
+      skipped: [{ reason: expect.stringMatching(/^line 3: answer/) }],
+    });
   });
 
   it("asks for a score's direction, and keeps the answer", async () => {

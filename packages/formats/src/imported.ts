@@ -53,7 +53,9 @@ function nameAfter(instruction: string, fingerprint: string): string {
 /** Turns what a reader found into a trajectory. All text passes through `redact` here, before anything else sees it. */
 export function importRun(format: string, found: Run, source: Source, domain: string | undefined): Imported {
   const run = { ...found, ...fromNeighbours(found, source) };
-  const instruction = taskText(redact(run.instruction));
+  const asked = taskText(redact(run.instruction));
+  const label = redacted(run.name ?? run.attempt);
+  const instruction = asked || (label ? `(The log of ${label} does not record its task.)` : "");
   const steps = run.steps.map(redactStep);
   if (steps.length === 0) throw new UserError("the agent took no step");
   if (instruction === "") throw new UserError("no task text: the run has no message from a user");
@@ -62,7 +64,7 @@ export function importRun(format: string, found: Run, source: Source, domain: st
   const outcome = run.outcome ?? NO_OUTCOME;
   return {
     // Made only of what the log holds from its start, so neither a move, nor growth, nor a late result changes it.
-    id: hashOf(format, found.name, fingerprint, found.mark, found.attempt),
+    id: hashOf(format, found.name, asked && fingerprint, found.mark, found.attempt),
     task: createTask({ name, domain: domain ?? run.domain ?? "engineering", instruction }),
     source: format,
     model: redacted(run.model) ?? null,

@@ -159,6 +159,21 @@ describe("faults in files", () => {
     );
   });
 
+  it("does not run several lists of messages together", async () => {
+    const { runs, skipped } = await readFiles({ "a.jsonl": jsonl([chatRow("a").messages, chatRow("b").messages]) });
+    expect(runs.map(({ steps }) => steps.length)).toEqual([1]);
+    expect(skipped[0]?.reason).toMatch(/^line 2: more follows the list/);
+  });
+
+  it("does not take any folder named agent for a Harbor trial", async () => {
+    const { runs } = await readFiles({
+      "config.json": "{}",
+      "agent/a.jsonl": jsonl([chatRow("a", "", { resolved: true })]),
+      "baseline/b.jsonl": jsonl([chatRow("b", "", { resolved: false })]),
+    });
+    expect(runs.map(({ outcome }) => outcome.status)).toEqual(["passed", "failed"]);
+  });
+
   it("lets no secret through, in a run or in a message about one", async () => {
     const key = `ghp_${"aB3d".repeat(9)}`;
     const row = chatRow(key, key, { model: key, exit_status: key, id: key });

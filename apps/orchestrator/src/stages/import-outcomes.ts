@@ -1,4 +1,4 @@
-import { dirname, sep } from "node:path";
+import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Outcome } from "@tasteloop/core";
 import { laterOutcome, matchOutcomes, readOutcomes, type Skipped } from "@tasteloop/formats";
@@ -14,10 +14,11 @@ export interface OutcomeFile {
 
 /** The imported runs that lie under these paths, or all of them when there is no path. */
 async function* runsUnder(job: Job, scope: string[], status?: Outcome["status"]): AsyncGenerator<TrajectoryLabels> {
-  for await (const run of listTrajectories(job.db, status)) {
+  const roots = new Set(scope);
+  const isUnder = (path: string): boolean => roots.has(path) || (path !== dirname(path) && isUnder(dirname(path)));
+  for await (const run of listTrajectories(job.db, { status, under: scope.length === 1 ? scope[0] : undefined })) {
     job.signal.throwIfAborted();
-    const { path } = run;
-    if (path && (scope.length === 0 || scope.some((root) => path === root || path.startsWith(root + sep)))) yield run;
+    if (run.path && (roots.size === 0 || isUnder(run.path))) yield run;
   }
 }
 

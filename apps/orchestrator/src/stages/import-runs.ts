@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { Task } from "@tasteloop/core";
 import { type Imported, isRewording, laterOutcome, relate, sizeOf } from "@tasteloop/formats";
 import type { Db } from "@tasteloop/store";
-import { tasksNamed, updateTrajectories } from "@tasteloop/store/imports";
+import { setPaths, tasksNamed, updateTrajectories } from "@tasteloop/store/imports";
 import { loadTrajectories, type StoredTrajectory, saveTrajectories } from "@tasteloop/store/trajectories";
 
 const BATCH = { runs: 400, characters: 4_000_000 };
 
 interface Slot {
   trajectory: StoredTrajectory;
-  state: "new" | "stored" | "changed";
+  state: "new" | "stored" | "moved" | "changed";
   grown: boolean;
 }
 
@@ -74,6 +74,10 @@ export class RunWriter {
     const [added, changed] = [having("new").map(({ trajectory }) => trajectory), having("changed")];
     if (added.length > 0) this.counts.added += await saveTrajectories(this.db, added);
     if (changed.length > 0) await updateTrajectories(this.db, changed);
+    await setPaths(
+      this.db,
+      having("moved").map(({ trajectory }) => trajectory),
+    );
   }
 
   private merge(slot: Slot, run: Imported, grown: boolean): void {
@@ -88,7 +92,7 @@ export class RunWriter {
     slot.trajectory = { ...stored, ...news, outcome };
     slot.grown ||= grown;
     if (slot.state === "new") return;
-    slot.state = "changed";
+    slot.state = richer || slot.state === "changed" ? "changed" : "moved";
     this.counts.grown += Number(grown);
     this.counts.outcomes += Number(rescored);
   }

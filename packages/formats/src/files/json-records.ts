@@ -11,6 +11,8 @@ export type Layout = "lines" | "list" | "values";
 const [QUOTE, BACKSLASH, NEWLINE, RETURN, COMMA, SPACE] = [0x22, 0x5c, 0x0a, 0x0d, 0x2c, 0x20];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
+const AFTER_LIST = 'more follows the list: for one run a line, write each as {"messages": [...]}';
+
 export function layoutOf(head: string): Layout {
   if (/^\s*\[\s*(?:[{[\]]|$)/.test(head)) return "list";
   return /^\s*\{[^\n]*\n(?:\s*["}]|[ \t]+\{)/.test(head) && !/^\s*\{.*\}\s*\n/.test(head) ? "values" : "lines";
@@ -42,6 +44,7 @@ export class RecordCutter {
   private started = false;
   private count = 0;
   private inList = false;
+  private listEnded = false;
 
   constructor(private readonly layout: Layout) {}
 
@@ -75,8 +78,10 @@ export class RecordCutter {
       const byte = chunk[index] ?? 0;
       if (byte === NEWLINE) this.line++;
       if (byte <= SPACE) continue;
-      if (this.layout === "list" && byte === (this.inList ? CLOSE_LIST : OPEN_LIST)) this.inList = !this.inList;
-      else if (!this.inList || byte !== COMMA) {
+      if (this.layout === "list" && !this.listEnded && byte === (this.inList ? CLOSE_LIST : OPEN_LIST)) {
+        this.listEnded = this.inList;
+        this.inList = !this.inList;
+      } else if (!this.inList || byte !== COMMA) {
         this.started = true;
         this.startLine = this.line;
         return index;
@@ -125,6 +130,7 @@ export class RecordCutter {
     this.pieces = [];
     this.size = this.depth = this.deepest = 0;
     this.started = this.inString = false;
+    if (this.listEnded) return { place: `line ${this.startLine}`, problem: AFTER_LIST };
     if (size > MAX_RECORD_BYTES) return { place, problem: TOO_LARGE };
     if (deepest > MAX_DEPTH) return { place, problem: TOO_DEEP };
     try {

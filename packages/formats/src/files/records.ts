@@ -22,6 +22,12 @@ function* fileChunks(path: string, size: number): Generator<Buffer> {
   }
 }
 
+/** The start of a file, to see what it is. */
+export function headOf(path: string, bytes: number = HEAD_BYTES): Buffer {
+  const [head = Buffer.alloc(0)] = fileChunks(path, bytes);
+  return head;
+}
+
 /** Reads JSON in any layout. Only JSONL can be taken up again after a fault, as only there is the next record's start known. */
 export async function* jsonRecords(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): AsyncGenerator<FileRecord> {
   let cutter: RecordCutter | undefined;
@@ -45,8 +51,7 @@ export async function* jsonRecords(chunks: Iterable<Buffer> | AsyncIterable<Buff
 
 /** The records of a file, whose container is known by its first bytes. */
 export async function* recordsOf(path: string, size: number): AsyncGenerator<FileRecord> {
-  const [start] = fileChunks(path, Math.min(size, 4));
-  const magic = start?.toString("latin1") ?? "";
+  const magic = headOf(path, 4).toString("latin1");
   if (magic === "PK\x03\x04") yield* (await import("./eval-archive.ts")).evalRecords(path);
   else if (magic === "PAR1") yield* (await import("./parquet.ts")).parquetRecords(path);
   else if (magic.startsWith("\x1f\x8b")) {

@@ -2,14 +2,18 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Outcome } from "@tasteloop/core";
 import { dig, isFields, textAt } from "../fields.ts";
+import { readText } from "../files/json.ts";
 import type { Run, Source } from "../format.ts";
 import { chooseScore, reward, score, verdict } from "./scores.ts";
 
-const TRIAL_FILES = ["result.json", "config.json", "verifier"];
-
-/** A folder in which Harbor keeps one attempt. */
+/** A folder in which Harbor keeps one attempt. A folder named `agent` is not enough to tell. */
 export function isTrial(folder: string): boolean {
-  return existsSync(join(folder, "agent")) && TRIAL_FILES.some((name) => existsSync(join(folder, name)));
+  const has = (name: string): boolean => existsSync(join(folder, name));
+  const records = (): string[] => ["result.json", "config.json"].filter(has);
+  if (!has("agent")) return false;
+  if (has("verifier")) return true;
+  if (has("agent/trajectory.json")) return records().length > 0;
+  return records().some((name) => /"(?:task|trial)_name"/.test(readText(join(folder, name))));
 }
 
 function trialAround(path: string): string | undefined {

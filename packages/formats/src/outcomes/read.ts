@@ -1,7 +1,7 @@
 import { UserError } from "@tasteloop/core";
 import { readText } from "../files/json.ts";
 import type { FileRecord } from "../files/json-records.ts";
-import { recordsOf } from "../files/records.ts";
+import { headOf, recordsOf } from "../files/records.ts";
 import { walk } from "../files/walk.ts";
 import { Problems, type Skipped } from "../problems.ts";
 import { areOutcomeColumns, columnName, type OutcomeRow, outcomeRows } from "./rows.ts";
@@ -13,6 +13,7 @@ export interface GivenOutcome extends OutcomeRow {
 }
 
 const TITLE_LINES = 20;
+const LINE_END = /\r\n?|\n/;
 
 export function isTable(path: string): boolean {
   return /\.[ct]sv$/i.test(path);
@@ -20,7 +21,7 @@ export function isTable(path: string): boolean {
 
 /** The header may have a title above it, and it shows which delimiter the file uses. */
 function findHeader(text: string): { index: number; delimiter: string } {
-  for (const [index, line] of text.split("\n", TITLE_LINES).entries()) {
+  for (const [index, line] of text.split(LINE_END, TITLE_LINES).entries()) {
     const names = (delimiter: string): string[] => line.replaceAll('"', "").split(delimiter).map(columnName);
     const delimiter = [",", ";", "\t", "|"].find((one) => areOutcomeColumns(names(one)));
     if (delimiter) return { index, delimiter };
@@ -33,9 +34,8 @@ function findHeader(text: string): { index: number; delimiter: string } {
 
 async function* tableRecords(path: string): AsyncGenerator<FileRecord> {
   const { parse } = await import("csv-parse/sync");
-  const text = readText(path).replace(/\r\n?/g, "\n");
-  const { index, delimiter } = findHeader(text);
-  const body = text.split("\n").slice(index).join("\n");
+  const { index, delimiter } = findHeader(String(headOf(path)));
+  const body = readText(path).split(LINE_END).slice(index).join("\n");
   const options = { delimiter, info: true, ltrim: true, relax_quotes: true, relax_column_count: true };
   const [header, ...rows] = parse(body, options) as unknown as { record: string[]; info: { lines: number } }[];
   const names = header?.record ?? [];

@@ -16,6 +16,8 @@ const Line = z.object({
 type Line = z.infer<typeof Line>;
 
 const NOTICE = /^\s*(?:<local-command-|<bash-(?:input|stdout)>|Caveat: The messages below)/;
+/** What may come before the task, such as /clear. */
+const NO_TASK = /^(?:\/[\w:-]+|\/(?:model|effort|resume|config) .*|\[Request interrupted.*)$/;
 const REMINDER = "<system-reminder>";
 
 /** Claude Code adds reminders of its own to prompts and results. */
@@ -74,28 +76,25 @@ function open(): LogReader {
   const lines: Line[] = [];
   const parents = new Map<unknown, unknown>();
   let [session, version]: (string | undefined)[] = [];
-  let streamed = false;
   return {
     add(record: unknown): void {
       if (!isFields(record) || record.parent_tool_use_id || parents.has(record.uuid)) return;
       if (record.uuid) parents.set(record.uuid, record.parentUuid ?? record.logicalParentUuid);
       session ??= textAt(record.sessionId ?? record.session_id);
       version ??= textAt(record.version ?? record.claude_code_version);
-      streamed ||= "session_id" in record;
       if (record.type === "user" || record.type === "assistant") lines.push(Line.parse(record));
     },
     finish(): Run[] {
       const main = lines.filter((line) => !line.isSidechain);
       const own = withoutRewound(main.length > 0 ? main : lines, parents);
       const { opening, steps } = transcriptOf(own);
-      // A bare slash command before the task, such as /clear, is the program's business.
-      const asked = opening.filter((text) => !/^\/(?:[\w:-]+|(?:model|effort|resume|config) .*)$/.test(text));
+      const asked = opening.filter((text) => !NO_TASK.test(text));
       const instruction = asked.join("\n\n") || opening.at(-1) || "";
       if (instruction === "Warmup") return [];
       const first = own.find(({ type, message }) => type === "assistant" && message.model !== "<synthetic>");
       return [
         {
-          instruction: instruction || (streamed ? `(Session ${session}: stream-json does not record the prompt.)` : ""),
+          instruction,
           steps,
           mark: [session, first?.message.id],
           model: textAt(first?.message.model),

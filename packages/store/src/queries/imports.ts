@@ -19,15 +19,24 @@ export interface TrajectoryLabels {
   outcome: Outcome;
 }
 
-/** Every trajectory, or those with one status, in the order of their ids and a page at a time. */
-export async function* listTrajectories(db: Db, status?: Outcome["status"]): AsyncGenerator<TrajectoryLabels> {
+/** Every trajectory, or those with a status or whose path starts so, in the order of their ids and a page at a time. */
+export async function* listTrajectories(
+  db: Db,
+  { status, under }: { status?: Outcome["status"]; under?: string } = {},
+): AsyncGenerator<TrajectoryLabels> {
   const { id, attempt, model, path, outcome } = trajectories;
   for (let after: string | undefined = ""; after !== undefined; ) {
     const rows: TrajectoryLabels[] = await db
       .select({ id, task: tasks.name, attempt, model, path, outcome })
       .from(trajectories)
       .innerJoin(tasks, eq(tasks.id, trajectories.taskId))
-      .where(and(gt(id, after), status && eq(trajectories.status, status)))
+      .where(
+        and(
+          gt(id, after),
+          status && eq(trajectories.status, status),
+          under ? sql`starts_with(${path}, ${under})` : undefined,
+        ),
+      )
       .orderBy(id)
       .limit(PAGE_ROWS);
     yield* rows;
@@ -70,6 +79,17 @@ export async function setOutcomes(
       .set({ status: sql`given.status`, outcome: sql`given.outcome`, outcomeByUser: byUser || undefined })
       .from(sql`(values ${sql.join(rows, sql`, `)}) as given (id, status, outcome)`)
       .where(eq(trajectories.id, sql`given.id`));
+  }
+}
+
+export async function setPaths(db: Db, moved: readonly { id: string; path?: string }[]): Promise<void> {
+  for (const batch of batches(moved)) {
+    const rows = batch.map(({ id, path }) => sql`(${id}, ${sql.param(path, trajectories.path)})`);
+    await db
+      .update(trajectories)
+      .set({ path: sql`moved.path` })
+      .from(sql`(values ${sql.join(rows, sql`, `)}) as moved (id, path)`)
+      .where(eq(trajectories.id, sql`moved.id`));
   }
 }
 
