@@ -11,6 +11,7 @@ import type { View } from "../../packages/trainer/src/views.ts";
 import { type Row, row } from "../row.ts";
 
 const MODEL = process.env.BENCH_MODEL ?? "HuggingFaceTB/SmolLM2-135M-Instruct";
+const LAYERS = process.env.BENCH_LAYERS ? [process.env.BENCH_LAYERS] : [];
 /** Each step of a prefix is about 30 tokens. */
 const STEPS = Number(process.env.BENCH_PREFIX_STEPS ?? 10);
 const TRACE_TOKENS = Number(process.env.BENCH_TRACE_TOKENS ?? 32);
@@ -45,7 +46,7 @@ export async function run(): Promise<Row[]> {
   const folder = await mkdtemp(join(tmpdir(), "tasteloop-bench-"));
   try {
     const model = join(folder, "model");
-    await script("random-model.py", MODEL, model);
+    await script("random-model.py", MODEL, model, ...LAYERS);
     // Each side's first start compiles its bytecode.
     await promisify(execFile)(await ensurePython(), ["-c", "import peft"], { env: pythonVariables() });
     await promisify(execFile)(python, ["-c", "import trl.experimental.sdft"], { env: pythonVariables() });

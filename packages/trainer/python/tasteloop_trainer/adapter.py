@@ -13,8 +13,10 @@ from .job import Recipe
 from .network import Network
 from .spans import Span
 
-# Up to this many tokens x layers x width, activations are kept (about 50 bytes each). Above it they are recomputed.
-KEPT_ACTIVATIONS = 16_000_000
+# Activations are kept while they are smaller than both this and the weights. Otherwise they are recomputed.
+KEPT_BYTES = 1 << 30
+# For each token, layer and unit of width.
+ACTIVATION_BYTES = 50
 
 
 def lean_forward(layer: Any) -> Callable[[Tensor], Tensor]:
@@ -24,17 +26,20 @@ def lean_forward(layer: Any) -> Callable[[Tensor], Tensor]:
 
     def forward(inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        outputs: Tensor = base(rows).addmm_(rows @ down.to(rows.dtype).T, up.to(rows.dtype).T, alpha=scale)
+        # The large product comes last, so that a layer's recomputation can stop short of its final one.
+        outputs: Tensor = (rows @ down.to(rows.dtype).T @ up.to(rows.dtype).T).addmm_(rows, base.weight.T, beta=scale)
+        if base.bias is not None:
+            outputs += base.bias
         return outputs.view(*inputs.shape[:-1], -1)
 
     return forward
 
 
-def recomputing_forward(layer: nn.Module, size: int) -> Callable[..., Any]:
+def recomputing_forward(layer: nn.Module, kept_tokens: int) -> Callable[..., Any]:
     plain = layer.forward
 
     def forward(*inputs: Any, spans: Sequence[Span], **options: Any) -> Any:
-        if torch.is_grad_enabled() and sum(len(span.tokens) for span in spans) * size > KEPT_ACTIVATIONS:
+        if torch.is_grad_enabled() and sum(len(span.tokens) for span in spans) > kept_tokens:
             return checkpoint(plain, *inputs, use_reentrant=False, preserve_rng_state=False, spans=spans, **options)
         return plain(*inputs, spans=spans, **options)
 
@@ -56,6 +61,8 @@ def attach_adapter(network: Network, recipe: Recipe) -> Any:
     for module in layers.modules():
         if isinstance(module, Linear):
             module.forward = lean_forward(module)
+    room = min(KEPT_BYTES, network.model.get_memory_footprint())
+    kept_tokens = room // (ACTIVATION_BYTES * len(layers) * network.config.hidden_size)
     for layer in layers:
-        layer.forward = recomputing_forward(layer, len(layers) * network.config.hidden_size)
+        layer.forward = recomputing_forward(layer, kept_tokens)
     return model

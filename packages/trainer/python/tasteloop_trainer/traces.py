@@ -44,6 +44,9 @@ def sample(network: Network, job: TrainingJob, views: Sequence[View], teacher: b
     """One trace a view, as each is finished. Only the teacher's have states."""
     recipe, answer = job["recipe"], Answer(network, job["lead"], job["choices"])
     engine = Engine(network, remembers=2)
+    if network.device.type == "cpu":
+        # More at once would add little speed, and their keys would outweigh all that training holds.
+        engine.most_running = 8
     upcoming = list(reversed(views))
     writing: dict[Job, View] = {}
     closing: dict[Job, tuple[View, Trace]] = {}

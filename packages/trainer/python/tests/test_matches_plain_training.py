@@ -81,8 +81,7 @@ def test_distillation(kind, top, recomputed, fused, network_of, job, monkeypatch
     monkeypatch.setitem(attention.BLOCK, "cpu", 16)
     if fused:
         monkeypatch.setattr(attention, "PLAIN_KEYS", 0)
-    if recomputed:
-        monkeypatch.setattr(adapter, "KEPT_ACTIVATIONS", 0)
+    monkeypatch.setattr(adapter, "ACTIVATION_BYTES", 1e9 if recomputed else 1e-3)
     job["recipe"]["topK"] = top
     network = network_of(kind)
     views = with_traces(network, job)

@@ -29,7 +29,7 @@ SHAPE = {
     "pad_token_id": 257,
 }
 KINDS = {
-    "full": ("llama", {}),
+    "full": ("llama", {"attention_bias": True}),
     "sliding": ("gemma3_text", {"sliding_window": 7, "layer_types": ["sliding_attention", "full_attention"]}),
     "hybrid": (
         "qwen3_5_text",
@@ -69,6 +69,8 @@ def model(kind, **changes):
         # A slow decay, so that a recurrent state still matters many tokens later.
         if key.endswith("A_log"):
             weight.data.fill_(-4)
+        if key.endswith("proj.bias"):
+            weight.data.normal_(std=0.2)
     return built.eval()
 
 
