@@ -168,6 +168,16 @@ describe("readers", () => {
     expect(runs[0]?.steps).toEqual([{ text: messages[1]?.content, actions: [], user: "Thanks." }]);
   });
 
+  it("takes only the shell block of a reply for its command", async () => {
+    const messages = [
+      { role: "user", content: "Go." },
+      { role: "assistant", content: "THOUGHT: Look.\n```bash\nls\n```\nI expect:\n```\na.py\n```" },
+      { role: "user", content: "<returncode>0</returncode>\n<output>\nb.py\n</output>" },
+    ];
+    const { runs } = await readFiles({ "a.traj.json": JSON.stringify(messages) });
+    expect(runs[0]?.steps[0]?.actions).toEqual([{ kind: "command", command: "ls", exitCode: 0, output: "b.py\n" }]);
+  });
+
   it("guesses neither the metric nor the direction of an MLGym task that it does not know", async () => {
     const traj = {
       environment: "mlgym_main",

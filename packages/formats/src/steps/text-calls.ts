@@ -41,10 +41,10 @@ function terminusJson(text: string): Reply | undefined {
   };
 }
 
-/** The last shell block. It reaches to the last fence, since a command may write fences of its own. */
+/** The last shell block. mini-swe-agent runs a labelled one up to its first closing fence, and SWE-agent a bare one. */
 function fencedBlock(text: string): Reply | undefined {
-  const end = text.lastIndexOf("\n```");
   const labelled = [...text.matchAll(/```(?:bash|sh|mswea_bash_command)[ \t]*\r?\n/g)].at(-1);
+  const end = labelled ? text.indexOf("\n```", labelled.index) : text.lastIndexOf("\n```");
   const open = labelled ?? [...text.slice(0, end).matchAll(/^```[ \t]*\r?\n/gm)].at(-1);
   if (!open || end < open.index + open[0].length) return undefined;
   const command = text.slice(open.index + open[0].length, end);
