@@ -46,6 +46,9 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    # The CPU library keeps a kernel for each shape that it has met, and each view has its own length.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "96")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
     # The imports make a million objects that never die, and the default setting would scan them again and again.
     gc.set_threshold(100_000)
     send = open_output()
