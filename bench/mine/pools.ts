@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import { assetPath, type Trajectory } from "@tasteloop/core";
+import { assetPath, hashOf, type Trajectory } from "@tasteloop/core";
 import { readPath } from "@tasteloop/formats";
 
 /** Public runs of SWE-bench, MLGym and tau-bench, kept beside the checkout because of their licences. */
@@ -25,7 +25,10 @@ export async function loadPools(): Promise<PoolRun[]> {
         if (found.kind !== "run") continue;
         const { run } = found;
         const trial = `${run.task.name.replace("airline-", "")} trial ${run.attempt}`;
-        runs.push({ ...run, file: pool === "tau-bench" ? trial : relative(join(dir, pool), run.path ?? "") });
+        const file = pool === "tau-bench" ? trial : relative(join(dir, pool), run.path ?? "");
+        // As on import, rewordings of a task are one task. Ids come from names, so that replies outlast a reader's changes.
+        const task = runs.find((other) => other.task.name === run.task.name)?.task ?? run.task;
+        runs.push({ ...run, id: hashOf(file), task, file });
       }
     }
     return runs;

@@ -31,8 +31,7 @@ export function labelledCases(pools: readonly PoolRun[]): LabelledCase[] {
       const file = label.pool === "tau-bench" ? `${label.task} ${name}` : name;
       const run = pools.find((each) => each.file === file);
       if (!run) throw new Error(`No run is named ${file}.`);
-      // An id of its own keeps the names in a prompt, and so the replies to it, valid when the importer changes.
-      return { ...run, id: hashOf(file) };
+      return run;
     });
     const trajectoryIds = runs.map(({ id }) => id);
     const candidate = {

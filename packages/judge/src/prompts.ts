@@ -48,9 +48,10 @@ Give your reason in one sentence, then end with the line "HORIZON: <level>".`;
 }
 
 /** A small model cannot follow an audit, but it can finish a sentence that echoes one just before it. */
-export function smallPrompt(options: string, results: readonly [string, string]): string {
+export function smallPrompt(options: string, results: readonly [string, string], question: string): string {
   const [first, second] = results.map((result) => result.replace(/\.$/, ""));
-  return `${options}\n\n${first} with option A.\n${second} with option B.\n\nWhich option was a success?`;
+  return `${options}\n\n${first} with option A.\n${second} with option B.\n\n${question}`;
 }
-export const SMALL_LEAD = "The successful one was option";
+export const WHICH_SUCCEEDED = { question: "Which option was a success?", lead: "The successful one was option" };
+export const WHICH_FAILED = { question: "Which option gave an error?", lead: "There was an error with option" };
 export const WITHHELD = "No outcome was recorded.";

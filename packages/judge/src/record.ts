@@ -7,7 +7,7 @@ const MOST_TOKENS = 2 * 65_536;
 const INSTRUCTION_TOKENS = 400;
 
 /** Only a fork with its evidence can be judged; an imported question has none. */
-export type Case = Pick<Fork, "question" | "label"> & { evidence: Evidence };
+export type Case = Pick<Fork, "method" | "question" | "label"> & { evidence: Evidence };
 
 export interface CaseRecord {
   /** The task and the prefix: the same in both orders. */

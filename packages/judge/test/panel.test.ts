@@ -105,22 +105,27 @@ describe("the panel", () => {
 });
 
 describe("a judge that reads logits", () => {
-  const small = (leanToA: (prompt: string) => number) => ({
+  const small = (answer: (prompt: string) => string) => ({
     ...judgeOf("junk", "junk"),
-    score: async ({ messages }) => ({
-      choices: [leanToA(messages[0].text), 0].map((logProb) => ({ logProb, tokens: 1 })),
+    score: async ({ messages, choices }) => ({
+      choices: choices.map((choice) => ({
+        logProb: choice.trim() === answer(messages[0].text) ? -0.1 : -3,
+        tokens: 1,
+      })),
       usage: NO_USAGE,
     }),
   });
-  const follows = (word: string) => (prompt: string) =>
-    3 + Number(prompt.includes(`${word} with option A`)) - Number(prompt.includes(`${word} with option B`));
+  const names = (word: string) => (prompt: string) => (prompt.includes(`${word} with option B`) ? "B" : "A");
 
-  it.each([0, 1] as const)("accepts label %i only when the results move it there in both orders", async (label) => {
-    const statusWith = async (lean) => (await judged([small(lean)], forkWith(label))).status;
-    expect(await statusWith(follows("passed"))).toBe("accepted");
-    expect(await statusWith(follows("failed"))).toBe("dropped");
-    expect(await statusWith(() => 3)).toBe("dropped");
-    expect(await statusWith((prompt) => (prompt.includes("passed") ? 5 : 3))).toBe("dropped");
+  it.each([0, 1] as const)("accepts label %i only when it reads the results that way in both orders", async (label) => {
+    const statusWith = async (answer, method = "parallel") =>
+      (await judged([small(answer)], { ...forkWith(label), method })).status;
+    expect(await statusWith(names("passed"))).toBe("accepted");
+    expect(await statusWith(names("failed"))).toBe("dropped");
+    expect(await statusWith(names("failed"), "detour")).toBe("accepted");
+    for (const method of ["parallel", "detour"]) {
+      for (const always of ["A", "B", "neither"]) expect(await statusWith(() => always, method)).toBe("dropped");
+    }
   });
 });
 

@@ -47,7 +47,7 @@ function parallelBranches({ betterChoice, worseChoice }: ParallelProposal, origi
 }
 
 function detourBranches({ commitment, failure, recovery, success }: DetourProposal, run: Trajectory): [Branch, Branch] {
-  const shown = ({ step, quote }: Quote): string => `The output at step ${step} was "${clip(quote, 200)}".`;
+  const shown = ({ quote }: Quote): string => `The output was "${clip(quote, 200)}".`;
   return [
     branch(run, recovery.step, success.step + 1, shown(success)),
     branch(run, commitment.step, recovery.step, shown(failure)),
