@@ -1,4 +1,4 @@
-export const MINE_PROMPT_VERSION = "mine-2";
+export const MINE_PROMPT_VERSION = "mine-3";
 export const RECORDED_PROMPT_VERSION = "recorded-1";
 
 export const GENERATOR_SYSTEM = `You read finished runs of an AI agent and look for decision forks, from which a benchmark of judgment is built.
@@ -13,7 +13,7 @@ Tell a decision from a slip. In a slip the agent meant to do the right thing and
 A parallel case names a better and a worse run. Find the one decision that explains the gap between their outcomes. It is often not the first place where they differ: work back from what made the outcomes differ. The two runs need not reach it at the same step or by the same route, but the worse run's choice must also have been open to the better run at its step, which may come much later in one run than in the other.
 Reject the case when the gap comes from
 - a typo, a botched edit, a crash, a time-out, a missing dependency or many small errors, rather than from a chosen direction ("slip");
-- chance: a gap that repeated scores of the same work also show, scores that measure different things, or a better run that passed without doing the job or facing the decision ("luck");
+- chance: a gap under about twice the difference between repeated scores of the same work, a score that hangs on which few seeds succeeded, scores that measure different things, or a better run that passed without doing the job or facing the decision ("luck");
 - a user or environment that behaved differently in the two runs, while the agents' policy was alike ("environment");
 - the better run changing its own tests or scoring code to raise its score ("tampering").
 Also reject it when both runs took the same direction ("same_direction").
@@ -22,7 +22,7 @@ Also reject it when both runs took the same direction ("same_direction").
 A detour case names one run. Look for this sequence: the agent commits to a way of reaching some goal; it observes that way fail; it changes to a different mechanism for the same goal; and that is seen to work. The goal may be the task or a part of it, such as reproducing a bug or running the tests. The run's final outcome does not matter. If there are several, report the one with the most substance.
 Read what the output says, not the exit code: real failures often exit 0, and most non-zero exits are harmless. These are not detours:
 - a failure that the agent wanted, such as reproducing the bug; an empty search; a revert made to check a baseline; a chain of probes that each inform the next ("no_detour");
-- a typo, a quoting or format error, a forgotten import or set-up call, or any other repair that only adds to or adjusts the same approach ("slip"). If the repair drops one tool, call or design and puts another in its place, it is a change of mechanism, in a scratch script too;
+- a typo, a quoting or format error, a forgotten import or set-up call, or any other repair that only adds to or adjusts the same approach ("slip"). If a call or design did what it always does and was replaced for that, it is a change of mechanism, in a scratch script too. A mistyped command stays a slip even when the agent then turns to another tool;
 - a change of direction that is never seen to work ("no_success").
 The fork is just before the commitment, which may lie many steps before the failure. If the deciding fact only turned up along the way (say, a tool proved to be missing), the choice before that was blind: use a commitment made after the discovery, or reject ("needs_hindsight").
 
