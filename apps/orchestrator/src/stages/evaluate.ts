@@ -43,7 +43,8 @@ async function entrantFor(given: Job, reference: string): Promise<Entrant> {
   // A server that holds a student knows it by its id, whatever the entry is called.
   const student = (await findStudent(job.db, name)) ?? (await findStudent(job.db, settings.model ?? ""));
   const trainedOn = await loadTasksById(job.db, student?.taskIds ?? []);
-  return { name, model: await modelFor(job, reference, "eval"), trainedOn };
+  // The answers table already keeps what was paid for.
+  return { name, model: await modelFor(job, reference, "eval", { cache: false }), trainedOn };
 }
 
 /**
