@@ -50,7 +50,7 @@ export function externalAgent({ command, upload, passEnv }: ExternalAgentSetting
       const { exitCode, output } = await sandbox.run(command, { timeoutSeconds, user, env, signal: session.signal });
       const failed = (what: string): Ending => ({
         stop: "agent_failed",
-        reason: `The external agent ${what} ${clip(conceal(output), 400)}`.trim(),
+        reason: `The external agent ${what}\n${clip(conceal(output), 400)}`.trim(),
       });
 
       const text = await sandbox.read(TRAJECTORY);
