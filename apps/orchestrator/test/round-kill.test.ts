@@ -17,6 +17,7 @@ async function resultOf(dir: string) {
       asked: scores?.questions,
     })),
     runs: (await runCli(dir, ["export", "trajectories"])).stdout.split("\n").sort(),
+    verdicts: (await cliJson(dir, ["verify"])).totals,
     adapters: readdirSync(join(dir, ".tasteloop", "students")),
   };
 }
@@ -32,9 +33,11 @@ it.skipIf(noPython)(
 
     const dir = scratchDir(files);
     const kills = [
-      { stage: "rollout", model: "agent", after: 30 },
+      { stage: "rollout", model: "agent", after: 15 },
+      { stage: "branch", model: "agent", after: 17 },
       { stage: "mine", model: "generator", after: 3 },
       { stage: "judge", model: "judge", after: 12 },
+      { stage: "verify", model: "agent", after: 100 },
       { stage: "train", line: /^train: .*loss/m },
       { stage: "evaluate", line: /^eval: /m },
     ];
@@ -51,9 +54,11 @@ it.skipIf(noPython)(
     const expected = await resultOf(whole);
     expect(expected.counts).toMatchObject({ trajectories: { passed: 12 }, forks: { accepted: 6 }, students: 1 });
     expect(expected.rounds).toMatchObject([{ benchmarkSize: 6, asked: 2 }]);
+    expect(expected.runs.filter((line) => line.includes("parentId"))).toHaveLength(6);
+    expect(expected.verdicts).toMatchObject({ confirmed: 6 });
     expect(await resultOf(dir)).toEqual(expected);
     // A kill costs the request under way, and at most one whose reply had not been saved yet.
-    expect(requests.length).toBeLessThanOrEqual(paid + 2 * 3);
+    expect(requests.length).toBeLessThanOrEqual(paid + 2 * 5);
   },
   SETUP_MS,
 );

@@ -9,7 +9,8 @@ const SPLITS = ["train", "train", "train", "dev", "test", "test"] as const;
 function reply({ model, prompt, messages }: Seen) {
   if (model === "agent") {
     const turn = messages.filter(({ role }) => role === "assistant").length;
-    const command = prompt.includes("checks passed") ? undefined : COMMANDS[turn];
+    const knowsBetter = prompt.includes("ImportError") || (turn > 1 && prompt.includes(DETOUR.better));
+    const command = prompt.includes("checks passed") ? undefined : COMMANDS[knowsBetter ? 2 : Math.min(turn, 1)];
     return command ? { toolCalls: [{ name: "bash", args: { command }, id: `call${turn}` }] } : "Done.";
   }
   if (model === "generator") {

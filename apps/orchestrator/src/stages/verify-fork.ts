@@ -12,6 +12,7 @@ import { runnerFor } from "./rollout-runner.ts";
 
 const CONTINUATION_CHARACTERS = 4000;
 const CANNOT_FOLLOW = "The agent picks among the task's listed commands, and these options are not two of them.";
+const NO_STEPS_LEFT = "The prefix leaves the agent no steps. Raise rollout.maxSteps, then use `verify --retry`.";
 
 interface Trial {
   task: RunnableTask;
@@ -64,6 +65,7 @@ async function player(job: Job, { task, fork }: Trial, { turns }: OptionTurns, f
 async function run(job: Job, trial: Trial): Promise<Verification> {
   const { task, fork, prefix, options } = trial;
   if (!options) return { verdict: "unverifiable", reason: CANNOT_FOLLOW };
+  if (prefix.length + 1 >= job.config.rollout.maxSteps) return { verdict: "unverifiable", reason: NO_STEPS_LEFT };
   try {
     return await withSnapshot(job, task, prefix, async (from) =>
       testFork(fork, await player(job, trial, options, from), job.config.verify),
