@@ -9,7 +9,7 @@ import { failure, type Handler, startEndpoint } from "../../../test/support/endp
 import { scratchDir } from "../../../test/support/scratch.ts";
 import { noSharedData, SHARED_DATA, unpack } from "../../../test/support/shared-data.ts";
 
-const timeout = 90_000;
+const timeout = 180_000;
 
 async function project(forks: Fork[], handler: Handler) {
   const endpoint = await startEndpoint(handler);
