@@ -27,7 +27,8 @@ def lean_forward(layer: Any) -> Callable[[Tensor], Tensor]:
     def forward(inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
         # The large product comes last, so that a layer's recomputation can stop short of its final one.
-        outputs: Tensor = (rows @ down.to(rows.dtype).T @ up.to(rows.dtype).T).addmm_(rows, base.weight.T, beta=scale)
+        change = rows @ down.to(rows.dtype).T * scale @ up.to(rows.dtype).T
+        outputs: Tensor = change.addmm_(rows, base.weight.T)
         if base.bias is not None:
             outputs += base.bias
         return outputs.view(*inputs.shape[:-1], -1)
