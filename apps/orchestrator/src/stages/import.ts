@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Direction, UserError } from "@tasteloop/core";
-import { readPath, type Skipped } from "@tasteloop/formats";
+import type { Skipped } from "@tasteloop/formats";
 import { downloadRelease, isHubAddress, type ReleasedFork } from "@tasteloop/formats/release";
 import { exclusively, type Job } from "../job.ts";
 import { attachOutcomes, directScores, type OutcomeFile } from "./import-outcomes.ts";
@@ -50,20 +50,20 @@ async function importAll(
   const count = { read: 0, questions: 0, skipped: 0 };
   const scope = new Set<string>();
   try {
-    for (const path of paths) {
-      for await (const found of readPath(path, { ...options, signal: job.signal })) {
-        if (found.kind === "run") await writer.add(found.run);
-        else if (found.kind === "question") questions.push(found.question);
-        else if (found.kind === "release") count.questions += await saveQuestions(job, found.release);
-        else if (found.kind === "outcomes") files.push(found);
-        else if (++count.skipped <= MAX_SKIPPED) skipped.push({ path: found.path, reason: found.reason });
-        if (questions.length >= QUESTION_BATCH)
-          count.questions += await saveQuestions(job, { questions: questions.splice(0) });
-        if (found.kind !== "outcomes" || !found.named) scope.add(path);
-        if (found.kind === "outcomes" || found.kind === "skipped") continue;
-        count.read += found.kind === "release" ? found.release.questions.length : 1;
-        job.report({ stage: "import", message: "read", done: count.read });
-      }
+    // Loaded apart, so that the thread gets a file of its own in the build.
+    const { readInThread } = await import("./import-thread.ts");
+    for await (const [path, found] of readInThread(paths, { ...options, signal: job.signal })) {
+      if (found.kind === "run") await writer.add(found.run);
+      else if (found.kind === "question") questions.push(found.question);
+      else if (found.kind === "release") count.questions += await saveQuestions(job, found.release);
+      else if (found.kind === "outcomes") files.push(found);
+      else if (++count.skipped <= MAX_SKIPPED) skipped.push({ path: found.path, reason: found.reason });
+      if (questions.length >= QUESTION_BATCH)
+        count.questions += await saveQuestions(job, { questions: questions.splice(0) });
+      if (found.kind !== "outcomes" || !found.named) scope.add(path);
+      if (found.kind === "outcomes" || found.kind === "skipped") continue;
+      count.read += found.kind === "release" ? found.release.questions.length : 1;
+      job.report({ stage: "import", message: "read", done: count.read });
     }
   } finally {
     await writer.finish();

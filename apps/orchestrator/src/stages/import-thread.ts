@@ -1,0 +1,57 @@
+import { on } from "node:events";
+import { parentPort, Worker, workerData } from "node:worker_threads";
+import { type Found, type ReadOptions, readPath, sizeOf } from "@tasteloop/formats";
+
+/** A thing that was read, and the path that led to it. */
+export type Item = [path: string, found: Found];
+
+interface Order {
+  importPaths: string[];
+  options: ReadOptions;
+}
+
+const PARCEL = { items: 200, characters: 1_000_000 };
+/** How far the reader may get ahead of the database. It is what keeps memory flat. */
+const PARCELS_AHEAD = 8;
+
+async function* read({ importPaths, options }: Order): AsyncGenerator<Item> {
+  for (const path of importPaths) for await (const found of readPath(path, options)) yield [path, found];
+}
+
+async function serve(port: NonNullable<typeof parentPort>, order: Order): Promise<void> {
+  const receipts = on(port, "message");
+  const parcel: Item[] = [];
+  let [characters, sent] = [0, 0];
+  for await (const item of read(order)) {
+    const [, found] = item;
+    if (found.kind === "run") characters += sizeOf(found.run.steps) + found.run.task.instruction.length;
+    if (parcel.push(item) < PARCEL.items && characters < PARCEL.characters) continue;
+    port.postMessage(parcel.splice(0));
+    characters = 0;
+    if (++sent >= PARCELS_AHEAD) await receipts.next();
+  }
+  port.postMessage(parcel);
+  port.postMessage(null);
+}
+
+/** Reads and redacts on a second thread, which runs this same file, while this one writes to the database. */
+export async function* readInThread(
+  importPaths: string[],
+  { metric, domain, signal }: ReadOptions,
+): AsyncGenerator<Item> {
+  // A thread cannot load TypeScript, so only the built program has one.
+  if (import.meta.url.endsWith(".ts")) return yield* read({ importPaths, options: { metric, domain, signal } });
+  const order: Order = { importPaths, options: { metric, domain } };
+  const worker = new Worker(new URL(import.meta.url), { workerData: order, execArgv: [] });
+  try {
+    for await (const [parcel] of on(worker, "message", { signal })) {
+      if (parcel === null) return;
+      worker.postMessage("next");
+      yield* parcel as Item[];
+    }
+  } finally {
+    await worker.terminate();
+  }
+}
+
+if (parentPort && workerData?.importPaths) void serve(parentPort, workerData);
