@@ -9,6 +9,7 @@ import * as releases from "./commands/releases.ts";
 import * as rollouts from "./commands/rollouts.ts";
 import * as students from "./commands/students.ts";
 import * as trajectories from "./commands/trajectories.ts";
+import * as workers from "./commands/workers.ts";
 
 const root = new Command("tasteloop")
   .description(manifest.description)
@@ -17,7 +18,18 @@ const root = new Command("tasteloop")
   .configureHelp({ showGlobalOptions: true });
 const exporter = new Command("export").description("write files").copyInheritedSettings(root);
 
-for (const group of [project, loop, trajectories, rollouts, mining, experiments, students, evaluations, releases]) {
+for (const group of [
+  project,
+  loop,
+  trajectories,
+  rollouts,
+  mining,
+  experiments,
+  students,
+  evaluations,
+  releases,
+  workers,
+]) {
   group.register({ root, export: exporter });
 }
 await root.addCommand(exporter).parseAsync();

@@ -13,6 +13,7 @@ import { TrainSettings } from "@tasteloop/trainer/settings";
 import { parse } from "yaml";
 import { z } from "zod";
 import { explainIssue } from "./config-errors.ts";
+import { WorkerSettings } from "./queue/settings.ts";
 
 export const CONFIG_FILE = "tasteloop.yaml";
 
@@ -49,6 +50,7 @@ export const Config = z
     verify: VerifySettings.prefault({}),
     train: TrainSettings.prefault({}),
     eval: EvalSettings.prefault({}),
+    workers: WorkerSettings.prefault({}),
   })
   .superRefine(({ models, roles }, context) => {
     const known = [...new Set([...Object.keys(models), "local", "student"])];

@@ -2,21 +2,30 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { hashOf } from "@tasteloop/core";
 import { counted, hostedModels, type Meter, type Model, pricingOf, redacted, replyCache } from "@tasteloop/models";
+import type { HostedSettings } from "@tasteloop/models/settings";
 import type { Store } from "@tasteloop/store";
 import { localModel } from "@tasteloop/trainer";
 import type { Job } from "./job.ts";
 import { Ledger } from "./model-pool/ledger.ts";
-import { resolveName } from "./model-pool/names.ts";
+import { type Named, resolveName } from "./model-pool/names.ts";
 import { replyStore } from "./model-pool/reply-store.ts";
 
 /** As many as the local worker puts in one batch. */
 const LOCAL_CONCURRENCY = 32;
+
+/** How long a paid call may go on after a stop. One that is cut off counts against the budget at its worst case. */
+const GRACE_MS = 10_000;
+
+function isFree({ price }: HostedSettings): boolean {
+  return price?.input === 0 && price.output === 0;
+}
 
 /** Shared by all of a process's jobs, since they share the providers' limits too. */
 interface Pool {
   ledger: Ledger;
   cached(model: Model): Model;
   hosted: Map<string, (meter: Meter) => Model>;
+  vet?(settings: Named["settings"]): void;
 }
 
 const pools = new WeakMap<Store, Pool>();
@@ -28,9 +37,19 @@ function poolOf(store: Store): Pool {
   return pool;
 }
 
+/** Has `vet` see, and refuse by throwing, every model that this process is about to use. */
+export function restrictModels(store: Store, vet: Pool["vet"]): void {
+  poolOf(store).vet = vet;
+}
+
+export function vetModel({ store }: Job, settings: Named["settings"]): void {
+  poolOf(store).vet?.(settings);
+}
+
 async function meteredModel(job: Job, given: string, role: string): Promise<Model> {
   const { ledger, hosted } = poolOf(job.store);
   const { name, settings } = await resolveName(job, given);
+  vetModel(job, settings);
   const account = { role, model: name, round: job.round ?? 0, budget: job.config.budget };
   if (settings.provider === "local") {
     const folder = settings.model && resolve(job.dir, settings.model);
@@ -40,7 +59,7 @@ async function meteredModel(job: Job, given: string, role: string): Promise<Mode
     return redacted(counted({ concurrency: settings.concurrency ?? LOCAL_CONCURRENCY, ...local }, meter));
   }
   const key = hashOf(name, settings);
-  const metered = hosted.get(key) ?? hostedModels(name, settings);
+  const metered = hosted.get(key) ?? hostedModels(name, settings, isFree(settings) ? 0 : GRACE_MS);
   hosted.set(key, metered);
   return metered(ledger.meter({ ...account, pricing: pricingOf(settings) }));
 }

@@ -48,6 +48,7 @@ export class Endpoint {
     readonly name: string,
     readonly settings: HostedSettings,
     readonly address: Address,
+    private readonly graceMs = 0,
   ) {
     this.concurrency = settings.concurrency ?? DEFAULT_CONCURRENCY;
     this.lanes = new Lanes(this.concurrency);
@@ -102,7 +103,10 @@ export class Endpoint {
     // The SDKs never take their listener off a signal, so each try gets its own.
     const start = performance.now();
     const own = new AbortController();
-    const forget = onAbort(signal, () => own.abort());
+    let cutOff: NodeJS.Timeout | undefined;
+    const forget = onAbort(signal, () => {
+      cutOff = setTimeout(() => own.abort(), this.graceMs);
+    });
     try {
       const answer = await provider.send(call, own.signal);
       this.answered++;
@@ -114,6 +118,7 @@ export class Endpoint {
       return bounced ? { ...failure, maybeBilled: false } : failure;
     } finally {
       forget();
+      clearTimeout(cutOff);
     }
   }
 

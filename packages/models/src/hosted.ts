@@ -11,10 +11,13 @@ import { withRetries } from "./retries.ts";
 import type { HostedSettings } from "./settings.ts";
 import { NO_USAGE } from "./usage.ts";
 
-/** Gives models that share one endpoint's concurrency and are metered apart. Nothing loads before the first request. */
-export function hostedModels(name: string, settings: HostedSettings): (meter: Meter) => Model {
+/**
+ * Gives models that share one endpoint's concurrency and are metered apart. Nothing loads before the first request.
+ * A request that has been sent gets `graceMs` to finish after an abort.
+ */
+export function hostedModels(name: string, settings: HostedSettings, graceMs = 0): (meter: Meter) => Model {
   const address = addressOf(settings);
-  const endpoint = new Endpoint(name, settings, address);
+  const endpoint = new Endpoint(name, settings, address, graceMs);
   const ask = withRetries(endpoint);
   const pricing = pricingOf(settings);
   const warm = warmFirst();

@@ -1,3 +1,4 @@
+export { addressOf } from "./address.ts";
 export * from "./cached.ts";
 export * from "./errors.ts";
 export * from "./hosted.ts";

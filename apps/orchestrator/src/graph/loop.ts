@@ -1,34 +1,23 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "@tasteloop/core";
+import { hashOf, UserError } from "@tasteloop/core";
+import type { Unlock } from "@tasteloop/store";
 import { countAll } from "@tasteloop/store/counts";
-import { openRound } from "@tasteloop/store/rounds";
+import { countVerdicts } from "@tasteloop/store/replays";
+import { listRounds, openRound } from "@tasteloop/store/rounds";
 import type { Job } from "../job.ts";
-import { importPaths } from "../stages/import.ts";
+import { despiteOutages } from "../queue/outage.ts";
 import { hasTaskFolder } from "./fan-out.ts";
 import { runRound } from "./round.ts";
+import { changedPaths, importWatcher, type Stamps, stampsOf } from "./watch.ts";
 
 export interface LoopOptions {
   /** A round that is resumed counts as one. Without a number, the loop goes on until it is stopped. */
   rounds?: number;
 }
 
-/** Imports the watched folders, and says whether the project's trajectories or their outcomes changed. */
-async function importWatched(job: Job): Promise<boolean> {
-  const paths = job.config.loop.watch.map((path) => resolve(job.dir, path));
-  if (paths.length === 0) return false;
-  const tally = async (): Promise<string> => JSON.stringify((await countAll(job.db)).trajectories);
-  const before = await tally();
-  await importPaths(job, { paths });
-  return before !== (await tally());
-}
-
-async function waitForRuns(job: Job): Promise<void> {
-  job.report({ stage: "loop", message: "waiting for new runs or tasks" });
-  while (!hasTaskFolder(job) && !(await importWatched({ ...job, report: () => {} }))) {
-    await sleep(job.config.loop.pollSeconds * 1000, undefined, { signal: job.signal });
-  }
-}
+/** Tasks that could not start are tried again after this long, since the cause may lie outside their folder. */
+const RETRY_TASKS_MS = 3_600_000;
 
 async function checkSources(job: Job): Promise<void> {
   if (hasTaskFolder(job) || job.config.loop.watch.length > 0 || (await countAll(job.db)).trajectories.total > 0) return;
@@ -37,21 +26,89 @@ async function checkSources(job: Job): Promise<void> {
   );
 }
 
+/** Gives a function that takes the loop's lock afresh. A restart of the database frees it without a word. */
+function loopLock(job: Job): () => Promise<void> {
+  let unlock: Unlock | null = null;
+  const release = async (): Promise<void> => {
+    await unlock?.();
+    unlock = null;
+  };
+  job.defer(release);
+  return async () => {
+    await release();
+    unlock = await job.store.tryLock("loop");
+    if (!unlock) throw new UserError("The loop is already running on this project. Stop that one first.");
+  };
+}
+
+async function tallyOf({ db }: Job): Promise<string> {
+  const { trajectories, forks, students } = await countAll(db);
+  return hashOf(trajectories, forks, students, await countVerdicts(db));
+}
+
+/** Runs a round in a scope of its own, so that it books its own spend and builds edited tasks anew. */
+async function runScoped(job: Job, round: number): Promise<void> {
+  const cleanUps: (() => Promise<void>)[] = [];
+  try {
+    await runRound({ ...job, round, defer: (cleanUp) => void cleanUps.unshift(cleanUp) });
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+}
+
+/** Says whether another round could do more, with nothing new from outside. */
+async function nextRound(job: Job, lock: () => Promise<void>): Promise<boolean> {
+  const [before, rounds] = await despiteOutages(job, () => Promise.all([tallyOf(job), listRounds(job.db)]));
+  const last = rounds.at(-1);
+  const resumed = last?.finishedAt === null;
+  const round = resumed ? last.number : (last?.number ?? 0) + 1;
+  job.report({ stage: "loop", message: `round ${round}` });
+  await despiteOutages(job, async () => {
+    await lock();
+    // The connection may have been lost just as the round ended.
+    if ((await listRounds(job.db)).some(({ number, finishedAt }) => number === round && finishedAt)) return;
+    await runScoped(job, await openRound(job.db));
+  });
+  await job.store.tidy();
+  return hasTaskFolder(job) && (resumed || before !== (await despiteOutages(job, () => tallyOf(job))));
+}
+
+function taskStamps(job: Job): Promise<Stamps> {
+  return stampsOf([resolve(job.dir, job.config.tasks)]);
+}
+
+async function waitForNews(job: Job, tasks: Stamps, importNews: () => Promise<boolean>): Promise<void> {
+  job.report({ stage: "loop", message: "nothing more to do; waiting for new runs or tasks" });
+  const retryAt = hasTaskFolder(job) ? Date.now() + RETRY_TASKS_MS : Number.POSITIVE_INFINITY;
+  let seen = tasks;
+  while (!(await importNews()) && Date.now() < retryAt) {
+    const now = await taskStamps(job);
+    // A task that is still being copied in is left until it has been still for one poll.
+    if (changedPaths(tasks, now).size > 0 && changedPaths(seen, now).size === 0) return;
+    seen = now;
+    await sleep(job.config.loop.pollSeconds * 1000, undefined, { signal: job.signal });
+  }
+}
+
 /** Gives the number of rounds that it finished. */
 export async function runLoop(job: Job, { rounds = Number.POSITIVE_INFINITY }: LoopOptions): Promise<number> {
   await checkSources(job);
-  const unlock = await job.store.tryLock("loop");
-  if (!unlock) throw new UserError("The loop is already running on this project. Stop that one first.");
-  job.defer(unlock);
-  for (let done = 0; done < rounds; done++) {
-    if (done > 0 && !hasTaskFolder(job)) {
-      if (job.config.loop.watch.length === 0) return done;
-      await waitForRuns(job);
-    } else await importWatched(job);
-    const round = await openRound(job.db);
-    job.report({ stage: "loop", message: `round ${round}` });
-    await runRound({ ...job, round });
-    await job.store.tidy();
+  const lock = loopLock(job);
+  await lock();
+  const watch = importWatcher(job);
+  const importNews = (): Promise<boolean> => despiteOutages(job, watch);
+  for (let done = 1; ; done++) {
+    job.signal.throwIfAborted();
+    await importNews();
+    const tasks = await taskStamps(job);
+    const more = await nextRound(job, lock);
+    if (done >= rounds) return done;
+    if (more) continue;
+    const waits = job.config.loop.watch.length > 0 || (hasTaskFolder(job) && rounds === Number.POSITIVE_INFINITY);
+    if (!waits) {
+      job.report({ stage: "loop", message: "stopping: another round would have nothing to do" });
+      return done;
+    }
+    await waitForNews(job, tasks, importNews);
   }
-  return rounds;
 }

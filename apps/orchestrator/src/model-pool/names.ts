@@ -1,9 +1,9 @@
-import { resolve } from "node:path";
 import { UserError } from "@tasteloop/core";
 import type { HostedSettings } from "@tasteloop/models/settings";
 import { currentStudent, findStudent, type Student } from "@tasteloop/store/students";
 import type { LocalModelOptions } from "@tasteloop/trainer";
 import type { Job } from "../job.ts";
+import { adapterOf } from "../queue/adapters.ts";
 
 /** What a name stands for. */
 export interface Named {
@@ -12,12 +12,13 @@ export interface Named {
 }
 
 /** A student runs where its base model is set to: on a server that holds the adapters, or else here. */
-function studentModel({ config, stateDir }: Job, { id, base, adapter }: Student): Named {
-  const bases = Object.values(config.models).filter(({ model }) => model === base);
+async function studentModel(job: Job, student: Student): Promise<Named> {
+  const { id, base } = student;
+  const bases = Object.values(job.config.models).filter(({ model }) => model === base);
   const server = bases.find((settings) => settings.provider === "openai" && settings.servesStudents);
   if (server?.provider === "openai") return { name: id, settings: { ...server, model: id } };
   const local = bases.find((settings) => settings.provider === "local");
-  return { name: id, settings: { ...local, provider: "local", model: base, adapter: resolve(stateDir, adapter) } };
+  return { name: id, settings: { ...local, provider: "local", model: base, adapter: await adapterOf(job, student) } };
 }
 
 /** Knows the entries of `models`, `local`, `student` (the current one), and a student's id with or without `student:`. */

@@ -13,6 +13,7 @@ export const appRouter = router({
   students: lazy(() => import("./students.ts")),
   evaluations: lazy(() => import("./evaluations.ts")),
   releases: lazy(() => import("./releases.ts")),
+  workers: lazy(() => import("./workers.ts")),
 });
 
 export type AppRouter = typeof appRouter;

@@ -11,7 +11,6 @@ export interface Runner {
   width: number;
   /** Runs `work` when there is room for another sandbox of this task's kind. */
   inTurn<T>(task: RunnableTask, work: () => Promise<T>): Promise<T>;
-  progress: { done: number; total: number };
 }
 
 /** A round copies its job, but every copy has the same `defer`. */
@@ -38,7 +37,6 @@ async function createRunner(job: Job): Promise<Runner> {
     open: sandboxOpener(containers),
     width,
     inTurn: (task, work) => (task.sandbox === "container" ? container(() => anyKind(work)) : anyKind(work)),
-    progress: { done: 0, total: 0 },
   };
 }
 

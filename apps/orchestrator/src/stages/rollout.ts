@@ -1,18 +1,11 @@
 import { resolve } from "node:path";
-import {
-  attemptId,
-  type RunnableTask,
-  loadTasks as readTasks,
-  runAttempt,
-  SandboxError,
-  type Skipped,
-} from "@tasteloop/agent";
+import { attemptId, type RunnableTask, loadTasks as readTasks, SandboxError, type Skipped } from "@tasteloop/agent";
 import type { Outcome, Task } from "@tasteloop/core";
 import { finishedAttemptIds } from "@tasteloop/store/attempts";
 import { saveTasks } from "@tasteloop/store/tasks";
-import { saveTrajectories } from "@tasteloop/store/trajectories";
 import { inParallel } from "../in-parallel.ts";
 import { exclusively, type Job } from "../job.ts";
+import { dispatch, queueWidth } from "../queue/dispatch.ts";
 import { runnerFor } from "./rollout-runner.ts";
 
 export interface Advice {
@@ -35,6 +28,9 @@ export interface RolloutResult extends Record<Outcome["status"], number> {
   /** Tasks that could not be read or started. Nothing is saved for them, so the next run tries again. */
   skipped: Skipped[];
 }
+
+/** A round's calls count together. */
+const progressOf = new WeakMap<Job["defer"], { done: number; total: number }>();
 
 async function loadAndSave(job: Job): ReturnType<typeof readTasks> {
   const loaded = await readTasks(resolve(job.dir, job.config.tasks));
@@ -79,15 +75,15 @@ export async function rolloutTasks(
   const missing = await missingAttempts(job, tasks, options.attempts);
   if (missing.length === 0) return result;
 
-  const { agent, open, width, inTurn, progress } = await runnerFor(job);
+  const width = queueWidth(job, "rollout") ?? (await runnerFor(job)).width;
+  const progress = progressOf.get(job.defer) ?? { done: 0, total: 0 };
+  progressOf.set(job.defer, progress);
   const advised = new Map<RunnableTask, Promise<Advice | null> | undefined>();
   const broken = new Set<RunnableTask>();
   const attempt = async (id: string, task: RunnableTask): Promise<void> => {
     if (!advised.has(task)) advised.set(task, options.adviceFor?.(task.task));
     const advice = await advised.get(task);
-    const { trajectory } = await runAttempt({ id, task, agent, open, advice: advice?.text, signal: job.signal });
-    await saveTrajectories(job.db, [{ ...trajectory, round: job.round, advisedBy: advice?.studentId }]);
-    const { outcome } = trajectory;
+    const outcome = await dispatch(job, "attempt", task, { id, advice });
     result.attempts += 1;
     result[outcome.status] += 1;
     if ("reason" in outcome) result.unscoredReasons[outcome.reason] = (result.unscoredReasons[outcome.reason] ?? 0) + 1;
@@ -96,7 +92,7 @@ export async function rolloutTasks(
   progress.total += missing.length;
   await inParallel(missing, { width, signal: job.signal }, async ([id, task]) => {
     try {
-      await inTurn(task, async () => (broken.has(task) ? undefined : attempt(id, task)));
+      if (!broken.has(task)) await attempt(id, task);
     } catch (error) {
       if (!(error instanceof SandboxError)) throw error;
       job.signal.throwIfAborted();

@@ -1,3 +1,4 @@
+import type { Outcome } from "@tasteloop/core";
 import { and, eq, inArray } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { trajectories } from "../schema/trajectories.ts";
@@ -14,4 +15,9 @@ export async function finishedAttemptIds(db: Db, taskIds: readonly string[]): Pr
     for (const { id } of rows) ids.add(id);
   }
   return ids;
+}
+
+export async function findOutcome(db: Db, id: string): Promise<Outcome | null> {
+  const [row] = await db.select({ outcome: trajectories.outcome }).from(trajectories).where(eq(trajectories.id, id));
+  return row?.outcome ?? null;
 }

@@ -1,0 +1,62 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { databaseUrl } from "../queue/database-url.ts";
+import type { Role } from "../queue/settings.ts";
+import { action, type Commands } from "./action.ts";
+import { wholeNumber } from "./arguments.ts";
+
+const ROLES: Role[] = ["rollout", "replay", "train"];
+const GRANT = /^(containers|url:https?:\/\/\S+|key:\w+@https?:\/\/\S+|env:\w+|folder:.+|network:\S+)$/;
+
+interface Options {
+  role?: Role[];
+  allow?: string[];
+  concurrency: number;
+  lease: number;
+  drain: number;
+}
+
+function moreRoles(text: string, before: Role[] = []): Role[] {
+  const given = text.split(",").map((name) => name.trim()) as Role[];
+  if (given.every((name) => ROLES.includes(name))) return [...new Set([...before, ...given])];
+  throw new InvalidArgumentError(`Give one or more of ${ROLES.join(", ")}, with commas between.`);
+}
+
+function moreGrants(text: string, before: string[] = []): string[] {
+  if (GRANT.test(text)) return [...before, text.replace(/(?<=[^:])\/+$/, "")];
+  throw new InvalidArgumentError(
+    "Give url:URL, key:VARIABLE@URL, env:VARIABLE, folder:PATH, network:NAME or containers.",
+  );
+}
+
+export function register({ root }: Commands): void {
+  root
+    .command("worker")
+    .description("take queued work from the team's PostgreSQL")
+    .option("--role <roles>", `what to take, of ${ROLES.join(",")} (default: all)`, moreRoles)
+    .option("--concurrency <n>", "units of each role at once; training is one at a time", wholeNumber(1, 10_000), 16)
+    .option("--allow <grant>", "let work use an endpoint, key, variable or folder of this host; repeatable", moreGrants)
+    .option("--lease <seconds>", "how long its work waits for it after it falls silent", wholeNumber(2, 3600), 30)
+    .option("--drain <seconds>", "how long its work may go on after a signal", wholeNumber(0, 86_400), 30)
+    .hook("preAction", (command: Command) => {
+      if (databaseUrl()) return;
+      const error = "A worker needs the team's PostgreSQL. Set TASTELOOP_DATABASE_URL.";
+      if (command.optsWithGlobals().json) console.log(JSON.stringify({ error }));
+      command.error(error);
+    })
+    .action(
+      // Not a procedure of the router: what a worker allows must come from its own command line alone.
+      action(async ({ signal }, { role: roles = ROLES, allow = [], concurrency, lease, drain }: Options) => {
+        const [{ openStore }, { runWorker }, { progressPrinter }] = await Promise.all([
+          import("@tasteloop/store"),
+          import("../queue/worker.ts"),
+          import("./terminal.ts"),
+        ]);
+        const url = databaseUrl() ?? "";
+        const project = { dir: process.cwd(), store: await openStore({ url }) };
+        const options = { url, roles, concurrency, allow, leaseSeconds: lease, drainSeconds: drain };
+        const caller = { signal, report: progressPrinter().report };
+        const done = await runWorker(project, options, caller).finally(() => project.store.close());
+        return { json: { done }, text: `Stopped after ${done} units of work.` };
+      }),
+    );
+}

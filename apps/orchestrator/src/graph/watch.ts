@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { readdir, realpath, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { listTrajectories } from "@tasteloop/store/imports";
+import type { Job } from "../job.ts";
+import { importPaths } from "../stages/import.ts";
+
+/** Each file's size and time of change, by path. */
+export type Stamps = Map<string, string>;
+
+const NEVER_WATCHED = new Set([".git", ".tasteloop", "node_modules", ".venv"]);
+/** What a harness writes beside a log, often later, to give its outcome. */
+const COMPANION = /^(results?|report|reward|config)\.(json|txt)$/;
+
+export async function stampsOf(roots: readonly string[]): Promise<Stamps> {
+  const stamps: Stamps = new Map();
+  const visit = async (path: string, above: string[]): Promise<void> => {
+    const stats = await stat(path);
+    if (!stats.isDirectory()) return void stamps.set(path, `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`);
+    const real = await realpath(path);
+    if (above.some((folder) => join(folder, "/").startsWith(join(real, "/")))) return;
+    const names = (await readdir(path)).filter((name) => !NEVER_WATCHED.has(name));
+    await visitAll(
+      names.map((name) => join(path, name)),
+      [...above, real],
+    );
+  };
+  // A file may vanish between being listed and being looked at.
+  const visitAll = (paths: readonly string[], above: string[]): Promise<unknown> =>
+    Promise.allSettled(paths.map((path) => visit(path, above)));
+  await visitAll(roots, []);
+  return stamps;
+}
+
+export function changedPaths(before: Stamps, now: Stamps): Set<string> {
+  return new Set([...before.keys(), ...now.keys()].filter((path) => before.get(path) !== now.get(path)));
+}
+
+/** The logs that need no second reading: stored, unchanged, and with no news of their outcome. */
+async function settledLogs(job: Job, changed: ReadonlySet<string>): Promise<Set<string>> {
+  const companions = [...changed].filter((path) => COMPANION.test(basename(path)));
+  const touched = new Set(companions.map((path) => dirname(path).replace(/\/verifier$/, "")));
+  const [settled, open] = [new Set<string>(), new Set<string>()];
+  for await (const { path, outcome } of listTrajectories(job.db, {})) {
+    if (!path) continue;
+    const beside = touched.has(dirname(path)) || touched.has(path.replace(/^(.*)\/agent\/.*$/, "$1"));
+    const waiting = outcome.status === "unscored" && companions.length > 0;
+    (changed.has(path) || beside || waiting ? open : settled).add(path);
+  }
+  for (const path of open) settled.delete(path);
+  return settled;
+}
+
+/** Gives a function that imports what is new in the watched folders, and says whether there was anything. */
+export function importWatcher(job: Job): () => Promise<boolean> {
+  const roots = job.config.loop.watch.map((path) => resolve(job.dir, path));
+  let known: Stamps | undefined;
+  return async () => {
+    if (roots.length === 0) return false;
+    const now = await stampsOf(roots);
+    const changed = changedPaths(known ?? new Map(), now);
+    if (known && changed.size === 0) return false;
+    // A folder that is missing at the start is a mistake in the settings. Later, it is being tidied.
+    const paths = known ? roots.filter((root) => existsSync(root)) : roots;
+    const skip = await settledLogs(job, changed);
+    const result = paths.length > 0 ? await importPaths({ ...job, report: () => {} }, { paths, skip }) : null;
+    const first = !known;
+    known = now;
+    if (!result) return false;
+    const { trajectories, questions, grown, outcomes, skipped, notes } = result;
+    const say = (message: string): void => job.report({ stage: "import", message });
+    for (const { path, reason } of skipped) if (changed.has(path)) say(`skipped ${path}: ${reason}`);
+    const news = trajectories + questions + grown + outcomes > 0;
+    if (news) say(`${trajectories} new runs, ${grown} grown, ${outcomes} new outcomes, ${questions} questions`);
+    if (news || first) notes.forEach(say);
+    return news;
+  };
+}

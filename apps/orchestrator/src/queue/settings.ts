@@ -1,0 +1,12 @@
+import { z } from "zod";
+
+export const ROLES = ["rollout", "replay", "train"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** `workers:` in tasteloop.yaml. */
+export const WorkerSettings = z.strictObject({
+  /** The kinds of work that go to workers. All else runs in the command's own process. */
+  roles: z.array(z.enum(ROLES)).default([]),
+  /** The most units of one role that are queued or under way. */
+  atOnce: z.int().positive().max(10_000).default(256),
+});

@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { redact, UserError } from "@tasteloop/core";
+import type { ModelSettings } from "@tasteloop/models/settings";
+import type { Job } from "../job.ts";
+import { runnerFor } from "../stages/rollout-runner.ts";
+import { packFolder } from "./folders.ts";
+import type { Order } from "./wire.ts";
+
+/** What all of a job's orders of one role share. */
+export type Terms = Pick<Order, "settings" | "agent" | "upload">;
+
+function portable({ dir }: Job, name: string, settings: ModelSettings): ModelSettings {
+  if (settings.provider === "local") {
+    const folder = resolve(dir, settings.model);
+    return existsSync(folder) ? { ...settings, model: folder } : settings;
+  }
+  const url = settings.baseUrl ? new URL(settings.baseUrl) : undefined;
+  const inQuery = [...(url?.searchParams.keys() ?? [])].some((key) => /key|token|secret|sig|code/i.test(key));
+  const text = JSON.stringify([settings.baseUrl, settings.apiKeyEnv, settings.extraBody]);
+  if (url?.username || url?.password || inQuery || redact(text) !== text) {
+    throw new UserError(
+      `models.${name} seems to hold a secret, and settings reach workers through the database. Put the key in a variable on each worker, and name that in apiKeyEnv.`,
+    );
+  }
+  return settings;
+}
+
+export async function trainingTerms({ config }: Job): Promise<Terms> {
+  return { settings: { train: config.train } };
+}
+
+export async function agentTerms(job: Job): Promise<Terms> {
+  const { budget, rollout, verify, roles } = job.config;
+  // A student runs where its base model is set to.
+  const used = Object.entries(job.config.models).filter(([name]) => [name, "student"].includes(roles.agent));
+  const models = Object.fromEntries(used.map(([name, settings]) => [name, portable(job, name, settings)]));
+  const settings = { models, roles: { agent: roles.agent }, budget, rollout, verify };
+  const { external } = rollout;
+  if (!external) return { settings, agent: (await runnerFor(job)).agent.settings };
+  if (redact(external.command) !== external.command) {
+    throw new UserError("rollout.external.command seems to hold a secret. Give it to the command through passEnv.");
+  }
+  const { externalAgentFor } = await import("../stages/rollout-external.ts");
+  // The variables need to be set only where the agent runs.
+  const agent = externalAgentFor(job, { ...external, passEnv: [] }).settings;
+  return { settings, agent, upload: external.upload && (await packFolder(job.db, resolve(job.dir, external.upload))) };
+}

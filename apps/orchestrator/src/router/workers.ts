@@ -1,0 +1,17 @@
+import { countJobs } from "@tasteloop/store/queue";
+import { liveWorkers } from "@tasteloop/store/workers";
+import { ROLES } from "../queue/settings.ts";
+import { router, viewer } from "./trpc.ts";
+
+export const workersRouter = router({
+  overview: viewer.query(async ({ ctx: { store } }) => {
+    const [workers, jobs] = await Promise.all([liveWorkers(store.db), countJobs(store.db)]);
+    const queues = ROLES.map((role) => {
+      const count = (state: string): number =>
+        jobs.find((row) => row.queue === role && row.state === state)?.count ?? 0;
+      const takers = workers.filter(({ roles }) => roles.includes(role));
+      return { role, waiting: count("waiting"), active: count("active"), workers: takers.length };
+    });
+    return { workers, queues };
+  }),
+});

@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { loadForks } from "@tasteloop/store/forks";
+import { saveStudent } from "@tasteloop/store/students";
+import { distil } from "@tasteloop/trainer";
+import { z } from "zod";
+import type { Job } from "../job.ts";
+import { vetModel } from "../model-pool.ts";
+import { shareAdapter } from "../queue/adapters.ts";
+import type { Trained } from "./train.ts";
+
+const Course = z.object({
+  /** The student's id, which names its folder. */
+  id: z.string().regex(/^\w+$/),
+  model: z.string(),
+  forkIds: z.array(z.string()),
+  jobOnly: z.boolean().optional(),
+});
+
+function lossOf(losses: number[]): Trained["loss"] {
+  const tenth = Math.ceil(losses.length / 10);
+  const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
+  return { first: mean(losses.slice(0, tenth)), last: mean(losses.slice(-tenth)) };
+}
+
+/** Trains one student on these forks and saves it. With a null `loss`, nothing was trained. */
+export async function trainStudent(
+  job: Job,
+  _task: null,
+  course: z.infer<typeof Course>,
+): Promise<Pick<Trained, "kept" | "dropped" | "jobFile" | "loss">> {
+  const { id, model, forkIds, jobOnly } = Course.parse(course);
+  const { db, stateDir, round, signal, report } = job;
+  vetModel(job, { provider: "local", model });
+  const lessons = await loadForks(db, { ids: forkIds });
+  const adapter = join("students", id);
+  const [output, cache] = [join(stateDir, adapter), join(stateDir, "teacher")];
+  const run = await distil({ model, lessons, settings: job.config.train, output, cache, jobOnly, signal, report });
+  const filtered = { kept: run.kept.length, dropped: run.dropped, jobFile: run.jobFile };
+  if (!run.phases) return { ...filtered, loss: null };
+
+  const kept = new Set(run.kept);
+  const taskIds = [...new Set(lessons.filter((fork) => kept.has(fork.id)).map(({ task }) => task.id))];
+  await shareAdapter(job, id, output);
+  await saveStudent(db, { id, base: model, adapter, forkIds: run.kept, taskIds, round });
+  return { ...filtered, loss: lossOf(run.phases.distillation.losses) };
+}
