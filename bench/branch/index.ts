@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { assetPath } from "@tasteloop/core";
 import type { Model } from "@tasteloop/models";
 import { openStore } from "@tasteloop/store";
-import { loadForks } from "@tasteloop/store/forks";
+import { countAll } from "@tasteloop/store/counts";
 import { Config } from "../../apps/orchestrator/src/config.ts";
 import { type Job, runJob } from "../../apps/orchestrator/src/job.ts";
 import { modelFor } from "../../apps/orchestrator/src/model-pool.ts";
@@ -35,7 +35,9 @@ async function inProject<T>(
       return work(job, async () => {
         await mine(job);
         // The miner has dropped the duplicates, and whatever failed its checks.
-        return { ...tokens, forks: (await loadForks(job.db, { status: "proposed" })).length };
+        const { forks, trajectories } = await countAll(job.db);
+        console.error(`${trajectories.total} attempts: ${forks.proposed} forks, tokens ${JSON.stringify(tokens)}`);
+        return { ...tokens, forks: forks.proposed };
       });
     });
   } finally {
@@ -66,7 +68,6 @@ export async function run(): Promise<Row[]> {
     const model = await modelFor(job, "local", "agent");
     return { ...independent, ours: await branched(model, true), sampled: await branched(model, false) };
   });
-  console.error({ one, two, four, ours, sampled });
   const best = [one, two].reduce((a, b) => (a.forks / a.asked > b.forks / b.asked ? a : b), four);
   return [
     compare("a round with branches, against 4 independent attempts", "asked", ours, four),
