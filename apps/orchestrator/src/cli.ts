@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
+import * as advice from "./commands/advice.ts";
 import * as evaluations from "./commands/evaluations.ts";
 import * as experiments from "./commands/experiments.ts";
 import * as loop from "./commands/loop.ts";
@@ -26,6 +27,7 @@ for (const group of [
   mining,
   experiments,
   students,
+  advice,
   evaluations,
   releases,
   workers,

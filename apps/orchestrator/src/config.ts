@@ -13,6 +13,7 @@ import { TrainSettings } from "@tasteloop/trainer/settings";
 import { parse } from "yaml";
 import { z } from "zod";
 import { explainIssue } from "./config-errors.ts";
+import { AdviceSettings } from "./stages/advise-settings.ts";
 import { WorkerSettings } from "./queue/settings.ts";
 
 export const CONFIG_FILE = "tasteloop.yaml";
@@ -33,7 +34,6 @@ const LoopSettings = z.strictObject({
   retrainAfter: z.int().positive().default(10),
   promote: z.enum(["ahead", "significant"]).default("ahead"),
   advise: z.boolean().default(true),
-  notes: z.int().positive().default(3),
 });
 
 export const Config = z
@@ -50,6 +50,7 @@ export const Config = z
     verify: VerifySettings.prefault({}),
     train: TrainSettings.prefault({}),
     eval: EvalSettings.prefault({}),
+    advice: AdviceSettings.prefault({}),
     workers: WorkerSettings.prefault({}),
   })
   .superRefine(({ models, roles }, context) => {

@@ -11,6 +11,7 @@ export const appRouter = router({
   experiments: lazy(() => import("./experiments.ts")),
   forks: lazy(() => import("./forks.ts")),
   students: lazy(() => import("./students.ts")),
+  advice: lazy(() => import("./advice.ts")),
   evaluations: lazy(() => import("./evaluations.ts")),
   releases: lazy(() => import("./releases.ts")),
   workers: lazy(() => import("./workers.ts")),

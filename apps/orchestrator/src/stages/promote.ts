@@ -1,27 +1,87 @@
-import { currentStudent, promoteStudent } from "@tasteloop/store/students";
+import { isDeepStrictEqual } from "node:util";
+import { UserError } from "@tasteloop/core";
+import { currentStudent, type Decision, listDecisions, saveDecision } from "@tasteloop/store/students";
 import { exclusively, type Job } from "../job.ts";
-import { compareModels } from "./evaluate.ts";
+import { adviserOf, requireStudent } from "./advise-student.ts";
+import { type Contest, compareModels } from "./evaluate.ts";
+import { baseModelOf } from "./train.ts";
 
 export interface Promotion {
   promoted: boolean;
   reason: string;
 }
 
-/** Makes a student the current one when it beats that one, or at first its base, on the same `dev` questions. */
-export function promote(job: Job, studentId: string): Promise<Promotion> {
+export interface RollBack {
+  rolledBack: string;
+  current: string | null;
+}
+
+function rule(job: Job, baseline: string, contest: Contest): Pick<Decision, "kind" | "figures" | "reason"> {
+  if (!contest.comparison)
+    return { kind: "declined", figures: null, reason: "there are no accepted forks of dev tasks yet" };
+  const { questions, tasks, wins, losses, accuracy: gain, verdict } = contest.comparison;
+  const ahead = wins > losses && verdict !== "worse";
+  const promoted = job.config.loop.promote === "ahead" ? ahead : verdict === "better";
+  const tally = `against ${baseline} it won ${wins} and lost ${losses} of ${questions} dev questions`;
+  return {
+    kind: promoted ? "promoted" : "declined",
+    figures: {
+      questions,
+      tasks,
+      wins,
+      losses,
+      gain,
+      student: contest.model.accuracy,
+      baseline: contest.baseline.accuracy,
+    },
+    reason: ahead && !promoted ? `${tally}, which is not significant` : tally,
+  };
+}
+
+async function holdContest(job: Job, reference: string, again: boolean): Promise<Promotion> {
+  const student = await requireStudent(job, reference);
+  const current = await currentStudent(job.db);
+  if (current?.id === student.id) return { promoted: true, reason: "it is the current student already" };
+  const earlier = await listDecisions(job.db, student.id);
+  if (!again && earlier.findLast(({ kind }) => kind !== "declined")?.kind === "rolled_back") {
+    return { promoted: false, reason: `it was rolled back. \`tasteloop promote ${student.id}\` lets it stand again` };
+  }
+  if (!current && student.base !== baseModelOf(job)) {
+    throw new UserError(`A first student must beat its own base. Set roles.student to a model for ${student.base}.`);
+  }
+  const baseline = current?.id ?? job.config.roles.student;
+  const ruling = rule(job, baseline, await compareModels(job, { model: student.id, baseline, split: "dev" }));
+  const last = earlier.at(-1);
+  const repeated =
+    last?.kind === "declined" && last.reason === ruling.reason && isDeepStrictEqual(last.figures, ruling.figures);
+  if (!repeated) await saveDecision(job.db, { ...ruling, studentId: student.id, baseline, round: job.round });
+  return { promoted: ruling.kind === "promoted", reason: ruling.reason };
+}
+
+/**
+ * Makes a student the current one when it beats that one, or at first its base, on the same `dev` questions.
+ * One that was rolled back may stand only with `again`, which the loop never gives.
+ */
+export function promote(job: Job, studentId: string, { again = false }: { again?: boolean } = {}): Promise<Promotion> {
+  return exclusively(job, "promote", async () => {
+    const { promoted, reason } = await holdContest(job, studentId, again);
+    job.report({ stage: "promote", message: `${studentId} is ${promoted ? "" : "not "}promoted: ${reason}` });
+    // Now, so that the first agent to ask does not wait for it.
+    const current = await currentStudent(job.db);
+    if (current) await adviserOf({ ...job }, current).calibration();
+    return { promoted, reason };
+  });
+}
+
+/** Undoes the last promotion. With `studentId`, only if that student is still the current one. */
+export function rollBack(job: Job, { studentId }: { studentId?: string } = {}): Promise<RollBack> {
   return exclusively(job, "promote", async () => {
     const current = await currentStudent(job.db);
-    if (current?.id === studentId) return { promoted: true, reason: "it is the current student already" };
-    const baseline = current?.id ?? job.config.roles.student;
-    const { comparison } = await compareModels(job, { model: studentId, baseline, split: "dev" });
-    const promoted =
-      comparison !== null &&
-      (job.config.loop.promote === "ahead" ? comparison.wins > comparison.losses : comparison.verdict === "better");
-    const reason = comparison
-      ? `against ${baseline} it won ${comparison.wins} and lost ${comparison.losses} of ${comparison.questions} dev questions`
-      : "there are no accepted forks of dev tasks yet";
-    if (promoted) await promoteStudent(job.db, studentId);
-    job.report({ stage: "promote", message: `${studentId} is ${promoted ? "" : "not "}promoted: ${reason}` });
-    return { promoted, reason };
+    if (!current) throw new UserError("No student is promoted, so there is nothing to roll back.");
+    if (studentId !== undefined && studentId !== current.id) {
+      throw new UserError(`Only the current student can be rolled back, and that is ${current.id}.`);
+    }
+    await saveDecision(job.db, { studentId: current.id, kind: "rolled_back", reason: "on request" });
+    return { rolledBack: current.id, current: (await currentStudent(job.db))?.id ?? null };
   });
 }

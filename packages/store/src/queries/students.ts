@@ -1,8 +1,9 @@
-import { desc, eq, isNotNull } from "drizzle-orm";
+import { desc, eq, isNotNull, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
-import { students } from "../schema/students.ts";
+import { promotions, students } from "../schema/students.ts";
 
 export type Student = typeof students.$inferSelect;
+export type Decision = typeof promotions.$inferSelect;
 
 export async function saveStudent(db: Db, student: typeof students.$inferInsert): Promise<void> {
   await db.insert(students).values(student).onConflictDoNothing();
@@ -24,5 +25,26 @@ export async function currentStudent(db: Db): Promise<Student | null> {
 }
 
 export async function promoteStudent(db: Db, id: string): Promise<void> {
-  await db.update(students).set({ promotedAt: new Date() }).where(eq(students.id, id));
+  await db.update(students).set({ promotedAt: sql`clock_timestamp()` }).where(eq(students.id, id));
+}
+
+/** Oldest first. */
+export function listStudents(db: Db): Promise<Student[]> {
+  return db.select().from(students).orderBy(students.createdAt, students.id);
+}
+
+/** Oldest first. */
+export function listDecisions(db: Db, studentId?: string): Promise<Decision[]> {
+  const where = studentId === undefined ? undefined : eq(promotions.studentId, studentId);
+  return db.select().from(promotions).where(where).orderBy(promotions.id);
+}
+
+/** Records a decision and carries it out, both or neither. */
+export function saveDecision(db: Db, decision: typeof promotions.$inferInsert): Promise<void> {
+  const { kind, studentId } = decision;
+  return db.transaction(async (tx): Promise<void> => {
+    await tx.insert(promotions).values(decision);
+    if (kind === "promoted") await promoteStudent(tx, studentId);
+    if (kind === "rolled_back") await tx.update(students).set({ promotedAt: null }).where(eq(students.id, studentId));
+  });
 }

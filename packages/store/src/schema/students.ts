@@ -1,4 +1,4 @@
-import { integer, pgTable, text } from "drizzle-orm/pg-core";
+import { integer, pgTable, serial, text } from "drizzle-orm/pg-core";
 import { document, moment, prose } from "./columns.ts";
 
 export const students = pgTable("students", {
@@ -10,7 +10,32 @@ export const students = pgTable("students", {
   forkIds: document("fork_ids").$type<string[]>().notNull(),
   taskIds: document("task_ids").$type<string[]>().notNull(),
   round: integer("round"),
-  /** The student promoted last is the current one. */
+  /** The student promoted last is the current one. A roll-back clears this. */
   promotedAt: moment("promoted_at"),
+  createdAt: moment("created_at").notNull().defaultNow(),
+});
+
+type Estimate = Record<"value" | "low" | "high", number>;
+
+/** A student and its rival on the same `dev` questions. */
+export interface ContestFigures extends Record<"student" | "baseline" | "gain", Estimate> {
+  questions: number;
+  tasks: number;
+  wins: number;
+  losses: number;
+}
+
+/** Every decision on a student, in order. */
+export const promotions = pgTable("promotions", {
+  id: serial("id").primaryKey(),
+  studentId: text("student_id")
+    .notNull()
+    .references(() => students.id),
+  kind: text("kind").$type<"promoted" | "declined" | "rolled_back">().notNull(),
+  /** The student or base model that it was compared with. */
+  baseline: prose("baseline"),
+  figures: document("figures").$type<ContestFigures>(),
+  reason: prose("reason").notNull(),
+  round: integer("round"),
   createdAt: moment("created_at").notNull().defaultNow(),
 });

@@ -1,0 +1,48 @@
+import type { Db } from "@tasteloop/store";
+import { currentStudent, type Decision, listDecisions, listStudents, type Student } from "@tasteloop/store/students";
+
+export interface Lineage extends Pick<Student, "id" | "base" | "adapter" | "round"> {
+  createdAt: string;
+  forks: number;
+  tasks: number;
+  state: "current" | "superseded" | "rolled_back" | "candidate";
+  /** The student or base model that it beat. */
+  replaced: string | null;
+  /** Its forks against those of the student trained before it. */
+  previous: { id: string; added: number; removed: number } | null;
+  decisions: (Omit<Decision, "id" | "studentId" | "createdAt"> & { createdAt: string })[];
+}
+
+function changeFrom(before: Student, { forkIds }: Student): Lineage["previous"] {
+  const had = new Set(before.forkIds);
+  const shared = forkIds.filter((id) => had.has(id)).length;
+  return { id: before.id, added: forkIds.length - shared, removed: had.size - shared };
+}
+
+function stateOf({ promotedAt }: Student, decisions: readonly Decision[]): Lineage["state"] {
+  if (promotedAt) return "superseded";
+  return decisions.some(({ kind }) => kind === "rolled_back") ? "rolled_back" : "candidate";
+}
+
+/** Every student, newest first. */
+export async function listLineage(db: Db): Promise<Lineage[]> {
+  const [students, all, current] = await Promise.all([listStudents(db), listDecisions(db), currentStudent(db)]);
+  const lineage = students.map((student, index): Lineage => {
+    const { id, base, adapter, round, createdAt, forkIds, taskIds } = student;
+    const [own, before] = [all.filter(({ studentId }) => studentId === id), students[index - 1]];
+    return {
+      id,
+      base,
+      adapter,
+      round,
+      createdAt: createdAt.toISOString(),
+      forks: forkIds.length,
+      tasks: taskIds.length,
+      state: id === current?.id ? "current" : stateOf(student, own),
+      replaced: own.findLast(({ kind }) => kind === "promoted")?.baseline ?? null,
+      previous: before ? changeFrom(before, student) : null,
+      decisions: own.map(({ id: _, studentId: __, ...rest }) => ({ ...rest, createdAt: rest.createdAt.toISOString() })),
+    };
+  });
+  return lineage.reverse();
+}
