@@ -22,7 +22,14 @@ const lessons = ["a", "b", "c"].map((id) => ({
 const optionsFor = (name: string, settings = {}) => ({
   model,
   lessons,
-  settings: TrainSettings.parse({ traceTokens: 6, learningRate: 2e-3, epochs: 4, batch: 2, calibrationEpochs: 1, ...settings }),
+  settings: TrainSettings.parse({
+    traceTokens: 6,
+    learningRate: 2e-3,
+    epochs: 4,
+    batch: 2,
+    calibrationEpochs: 1,
+    ...settings,
+  }),
   output: join(folder, name),
   cache: join(folder, "cache"),
   // A random teacher is right only by luck.
