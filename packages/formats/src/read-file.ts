@@ -22,6 +22,8 @@ export type Found =
 export interface ReadOptions {
   metric?: string | undefined;
   domain?: string | undefined;
+  /** Files to pass over. */
+  skip?: ReadonlySet<string>;
   signal?: AbortSignal;
 }
 

@@ -22,6 +22,10 @@ async function* readEntry(entry: Entry, named: boolean, options: ReadOptions): A
 export async function* readPath(root: string, options: ReadOptions = {}): AsyncGenerator<Found> {
   let [found, reports] = [false, false];
   for (const entry of walk(root)) {
+    if (options.skip?.has(entry.path)) {
+      found = true;
+      continue;
+    }
     const named = entry.path === root;
     // SWE-bench's report on one instance is read with its run.
     if (!named && basename(entry.path) === "report.json") {

@@ -14,6 +14,8 @@ import { type Answer, errorOf, type News, type Order, type Sealed, seal, unseal 
 const POLL_MS = 100;
 const ROLL_CALL_MS = 2000;
 const REMINDER_MS = 60_000;
+/** An answer is deleted once it is read. These are for a command that was killed first. */
+const UNREAD = { removeOnComplete: { age: 86_400 }, removeOnFail: { age: 86_400 } };
 
 type Orders = Queue<Sealed, Sealed, string, Sealed, Sealed, string, PostgresQueueBackend, PostgresConnectionOptions>;
 
@@ -44,7 +46,7 @@ export class Outbox {
 
   static async open(job: Job, url: string, role: Role): Promise<Outbox> {
     const pool = await openQueuePool(url, 1);
-    const queue: Orders = new Queue(role, { connection: pool }, createPostgresBackend);
+    const queue: Orders = new Queue(role, { connection: pool, defaultJobOptions: UNREAD }, createPostgresBackend);
     const outbox = new Outbox(
       job,
       role,

@@ -31,11 +31,12 @@ export async function trainingTerms({ config }: Job): Promise<Terms> {
 }
 
 export async function agentTerms(job: Job): Promise<Terms> {
-  const { budget, rollout, verify, roles } = job.config;
+  const { advice, budget, rollout, verify, roles } = job.config;
   // A student runs where its base model is set to.
-  const used = Object.entries(job.config.models).filter(([name]) => [name, "student"].includes(roles.agent));
+  const usesStudent = roles.agent === "student" || advice.ask;
+  const used = Object.entries(job.config.models).filter(([name]) => name === roles.agent || usesStudent);
   const models = Object.fromEntries(used.map(([name, settings]) => [name, portable(job, name, settings)]));
-  const settings = { models, roles: { agent: roles.agent }, budget, rollout, verify };
+  const settings = { models, roles: { agent: roles.agent }, advice, budget, rollout, verify };
   const { external } = rollout;
   if (!external) return { settings, agent: (await runnerFor(job)).agent.settings };
   if (redact(external.command) !== external.command) {

@@ -2,7 +2,7 @@ import { type RunnableTask, SandboxError, type Skipped } from "@tasteloop/agent"
 import { type Outcome, UserError } from "@tasteloop/core";
 import { inParallel } from "../in-parallel.ts";
 import { exclusively, type Job } from "../job.ts";
-import { runGroup } from "./branch-group.ts";
+import { dispatch, queueWidth } from "../queue/dispatch.ts";
 import { attemptsInRound, nextWave } from "./branch-plan.ts";
 import { EXTERNAL_AGENT, snapshotsAtOnce } from "./branch-snapshot.ts";
 import { loadTasks } from "./rollout.ts";
@@ -24,7 +24,7 @@ export function branchTasks(job: Job, tasks: readonly RunnableTask[], attempts: 
     const result: BranchResult = { ...counts, unrestorable: [], skipped: [] };
     const working = new Map(tasks.map((task) => [task.task.id, task]));
     const branched = new Set<string>();
-    const limits = { width: await snapshotsAtOnce(job, tasks, 2), signal: job.signal };
+    const limits = { width: queueWidth(job, "rollout") ?? (await snapshotsAtOnce(job, tasks, 2)), signal: job.signal };
     for (;;) {
       const wave = await nextWave(job, [...working.values()], { each: attempts, tasks: tasks.length });
       if (wave.length === 0) return { ...result, tasks: branched.size };
@@ -33,7 +33,7 @@ export function branchTasks(job: Job, tasks: readonly RunnableTask[], attempts: 
         const task = working.get(group.taskId);
         if (!task) return;
         try {
-          const { outcomes, unrestorable: reason } = await runGroup(job, task, group);
+          const { outcomes, unrestorable: reason } = await dispatch(job, "group", task, group);
           for (const status of outcomes) result[status]++;
           result.branches += outcomes.length;
           if (outcomes.length > 0) branched.add(group.taskId);

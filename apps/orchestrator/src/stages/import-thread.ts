@@ -37,11 +37,11 @@ async function serve(port: NonNullable<typeof parentPort>, order: Order): Promis
 /** Reads and redacts on a second thread, which runs this same file, while this one writes to the database. */
 export async function* readInThread(
   importPaths: string[],
-  { metric, domain, signal }: ReadOptions,
+  { metric, domain, skip, signal }: ReadOptions,
 ): AsyncGenerator<Item> {
   // A thread cannot load TypeScript, so only the built program has one.
-  if (import.meta.url.endsWith(".ts")) return yield* read({ importPaths, options: { metric, domain, signal } });
-  const order: Order = { importPaths, options: { metric, domain } };
+  if (import.meta.url.endsWith(".ts")) return yield* read({ importPaths, options: { metric, domain, skip, signal } });
+  const order: Order = { importPaths, options: { metric, domain, skip } };
   const worker = new Worker(new URL(import.meta.url), { workerData: order, execArgv: [] });
   try {
     for await (const [parcel] of on(worker, "message", { signal })) {

@@ -16,6 +16,8 @@ export interface ImportOptions {
   directions?: { metric?: string | undefined; direction: Direction }[] | undefined;
   metric?: string | undefined;
   domain?: string | undefined;
+  /** Files that need no second reading. */
+  skip?: ReadonlySet<string>;
 }
 
 export interface ImportResult {

@@ -3,6 +3,7 @@ import type { Outcome } from "@tasteloop/core";
 import { findOutcome } from "@tasteloop/store/attempts";
 import { saveTrajectories } from "@tasteloop/store/trajectories";
 import type { Job } from "../job.ts";
+import { askingAgent } from "./advise-agent.ts";
 import type { Advice } from "./rollout.ts";
 import { runnerFor } from "./rollout-runner.ts";
 
@@ -13,7 +14,8 @@ export async function makeAttempt(
   { id, advice }: { id: string; advice?: Advice | null },
 ): Promise<Outcome> {
   const { db, round, signal } = job;
-  const { agent, open, inTurn } = await runnerFor(job);
+  const { agent: plain, open, inTurn } = await runnerFor(job);
+  const agent = (advice && (await askingAgent(job, advice.studentId))) || plain;
   return inTurn(task, async () => {
     const stored = await findOutcome(db, id);
     if (stored) return stored;

@@ -6,6 +6,7 @@ import { saveTasks } from "@tasteloop/store/tasks";
 import { inParallel } from "../in-parallel.ts";
 import { exclusively, type Job } from "../job.ts";
 import { dispatch, queueWidth } from "../queue/dispatch.ts";
+import { askingFor } from "./advise.ts";
 import { runnerFor } from "./rollout-runner.ts";
 
 export interface Advice {
@@ -114,7 +115,7 @@ export function rollout(
 ): Promise<RolloutResult> {
   return exclusively(job, "rollout", async () => {
     const { tasks, skipped } = await loadAndSave(job);
-    const result = await rolloutTasks(job, tasks, { attempts });
+    const result = await rolloutTasks(job, tasks, { attempts, adviceFor: (task) => askingFor(job, task) });
     return { ...result, skipped: [...skipped, ...result.skipped] };
   });
 }

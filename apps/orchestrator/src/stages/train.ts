@@ -1,10 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Fork, UserError } from "@tasteloop/core";
+import { UserError } from "@tasteloop/core";
 import { loadTrainingForks } from "@tasteloop/store/forks";
-import { findStudent, saveStudent } from "@tasteloop/store/students";
-import { DEFAULT_LOCAL_MODEL, type Distilled, distil, studentIdOf } from "@tasteloop/trainer";
+import { findStudent } from "@tasteloop/store/students";
+import { DEFAULT_LOCAL_MODEL, type Distilled, studentIdOf } from "@tasteloop/trainer";
 import { exclusively, type Job } from "../job.ts";
+import { adapterOf } from "../queue/adapters.ts";
+import { dispatch } from "../queue/dispatch.ts";
+import { trainStudent } from "./train-student.ts";
 
 export interface TrainOptions {
   limit?: number;
@@ -37,21 +40,17 @@ export function train(job: Job, { limit, jobOnly }: TrainOptions = {}): Promise<
     if (forks.length < settings.minForks) return untrained;
 
     const id = studentIdOf({ model, lessons: forks, settings });
-    const adapter = join("students", id);
-    const output = join(job.stateDir, adapter);
+    const output = join(job.stateDir, "students", id);
     const known = jobOnly ? null : await findStudent(job.db, id);
-    if (known && existsSync(output)) {
+    if (known && existsSync(await adapterOf(job, known))) {
       return { ...untrained, studentId: id, reused: true, kept: known.forkIds.length, adapter: output };
     }
 
-    const { signal, report } = job;
-    const cache = join(job.stateDir, "teacher");
-    const run = await distil({ model, lessons: forks, settings, output, cache, jobOnly, signal, report });
-    const filtered = { ...untrained, kept: run.kept.length, dropped: run.dropped, jobFile: run.jobFile };
-    if (!run.phases) return filtered;
-    const taskIds = tasksOf(forks, new Set(run.kept));
-    await saveStudent(job.db, { id, base: model, adapter, forkIds: run.kept, taskIds, round: job.round });
-    return { ...filtered, studentId: id, adapter: output, loss: lossOf(run.phases.distillation.losses) };
+    const course = { id, model, forkIds: forks.map((fork) => fork.id), jobOnly };
+    const run = await (jobOnly ? trainStudent(job, null, course) : dispatch(job, "train", null, course));
+    const student = run.loss && (await findStudent(job.db, id));
+    if (!student) return { ...untrained, ...run };
+    return { ...untrained, ...run, studentId: id, adapter: await adapterOf(job, student) };
   });
 }
 
@@ -65,14 +64,4 @@ export function baseModelOf({ config, dir }: Pick<Job, "config" | "dir">): strin
   }
   const folder = resolve(dir, entry.model);
   return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? folder : entry.model;
-}
-
-function tasksOf(forks: readonly Fork[], kept: ReadonlySet<string>): string[] {
-  return [...new Set(forks.filter(({ id }) => kept.has(id)).map(({ task }) => task.id))];
-}
-
-function lossOf(losses: number[]): Trained["loss"] {
-  const tenth = Math.ceil(losses.length / 10);
-  const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-  return { first: mean(losses.slice(0, tenth)), last: mean(losses.slice(-tenth)) };
 }

@@ -5,9 +5,9 @@ import type { Split } from "@tasteloop/core";
 import { countVerdicts, loadUnverified, reopenUnverifiable, type VerdictCounts } from "@tasteloop/store/replays";
 import { inParallel } from "../in-parallel.ts";
 import { exclusively, type Job } from "../job.ts";
+import { dispatch, queueWidth } from "../queue/dispatch.ts";
 import { EXTERNAL_AGENT, snapshotsAtOnce } from "./branch-snapshot.ts";
 import { loadTasks } from "./rollout.ts";
-import { verifyFork } from "./verify-fork.ts";
 
 const NO_TASK = "Its task is not in the task folder, so it cannot be run here.";
 /** A fork's first batch is six pairs. */
@@ -65,7 +65,7 @@ export function verify(
       const obstacle = job.config.rollout.external ? EXTERNAL_AGENT : broken.get(taskId)?.reason;
       if (!task || obstacle) return count(notRun, (task && obstacle) || NO_TASK);
       try {
-        const result = await verifyFork(job, task, { forkId: id });
+        const result = await dispatch(job, "replay", task, { forkId: id });
         verdicts[result.verdict]++;
         if (result.verdict === "unverifiable") count(reasons, result.reason);
         const message = `${verdicts.confirmed} confirmed, ${verdicts.refuted} refuted`;
@@ -76,7 +76,7 @@ export function verify(
         count(notRun, error.message);
       }
     };
-    const width = total > 0 ? await snapshotsAtOnce(job, tasks, REPLAYS_AT_ONCE) : 1;
+    const width = total > 0 ? (queueWidth(job, "replay") ?? (await snapshotsAtOnce(job, tasks, REPLAYS_AT_ONCE))) : 1;
     // A fork that cannot be run here does not use up the limit.
     while (queue.length > 0 && done < limit) await inParallel(queue.splice(0, limit - done), { width, signal }, replay);
     const skipped = [...broken.values()];

@@ -1,0 +1,184 @@
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { countAll } from "@tasteloop/store/counts";
+import { saveForks } from "@tasteloop/store/forks";
+import { listRounds, openRound, updateRound } from "@tasteloop/store/rounds";
+import { loadBalance, spendByRound } from "@tasteloop/store/spend";
+import { sql } from "drizzle-orm";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { noCluster, ownCluster } from "../../../test/support/cluster.ts";
+import type { Handler } from "../../../test/support/endpoint.ts";
+import { testProject } from "../../../test/support/job.ts";
+import { sampleFork, taskIn } from "../../../test/support/samples.ts";
+import { runLoop } from "../src/graph/loop.ts";
+import { trainWhenDue } from "../src/graph/round-student.ts";
+import { importWatcher } from "../src/graph/watch.ts";
+import * as importing from "../src/stages/import.ts";
+import { scriptedAgent, solve, taskFiles, teamOn, until } from "./team.ts";
+
+const ONE_ATTEMPT = { rollout: { attempts: 1 } };
+const PAID = { price: { input: 0, output: 1000 }, maxTokens: 100 };
+const logOf = (task: string) =>
+  JSON.stringify({
+    messages: [
+      { role: "user", content: task },
+      { role: "assistant", content: "Done." },
+    ],
+  });
+
+async function setUp(handler: Handler, files: Record<string, string>, more: object = {}, model: object = {}) {
+  const { endpoint, settings } = await scriptedAgent(handler, model);
+  const project = await testProject({ ...settings, ...ONE_ATTEMPT, ...more });
+  const write = (added: Record<string, string>) => {
+    for (const [path, text] of Object.entries(added)) {
+      mkdirSync(dirname(join(project.dir, path)), { recursive: true });
+      writeFileSync(join(project.dir, path), text);
+    }
+  };
+  write(files);
+  const lines: string[] = [];
+  const stop = new AbortController();
+  const start = (rounds?: number) => {
+    const report = ({ message }) => lines.push(message);
+    const ended = project.run((job) => runLoop({ ...job, report }, { rounds }), stop.signal).catch((error) => error);
+    onTestFinished(async () => {
+      stop.abort();
+      await ended;
+    });
+    return ended;
+  };
+  const waits = () => lines.filter((line) => line.includes("waiting for new")).length;
+  return { ...project, endpoint, write, lines, stop, start, waits };
+}
+
+test("each round takes the tasks that are there, and books its own spend", async () => {
+  const project = await setUp((request) => {
+    project.write(taskFiles("two"));
+    return solve(request);
+  }, taskFiles("one"));
+  expect(await project.start(2)).toBe(2);
+  expect(await countAll(project.db)).toMatchObject({ tasks: 2, trajectories: { passed: 3 } });
+  expect((await spendByRound(project.db)).filter(({ role }) => role === "agent")).toMatchObject([
+    { round: 1, calls: 2 },
+    { round: 2, calls: 4 },
+  ]);
+});
+
+test("with every task skipped it waits, until the task folder changes", async () => {
+  const failing = { "task.toml": '[environment]\ndocker_image = "localhost/absent"', "environment/keep": "" };
+  const more = { loop: { pollSeconds: 0.02 }, rollout: { attempts: 1, containers: { engine: "podman" } } };
+  // An engine that answers, and can start nothing.
+  const project = await setUp(solve, { ...taskFiles("one", failing), "bin/podman": "" }, more);
+  writeFileSync(join(project.dir, "bin/podman"), '#!/bin/sh\n[ "$1" = info ] || [ "$2" = ls ]\n');
+  chmodSync(join(project.dir, "bin/podman"), 0o755);
+  vi.stubEnv("PATH", `${join(project.dir, "bin")}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+
+  expect(await project.start(5)).toBe(1);
+  expect(project.lines.join("\n")).toMatch(/skipped .*one.*nothing to do/s);
+  project.start();
+  await until(() => project.waits() === 1);
+  await sleep(300);
+  expect(await listRounds(project.db)).toHaveLength(2);
+  project.write(taskFiles("two"));
+  await until(async () => (await countAll(project.db)).trajectories.passed > 0);
+});
+
+test("a watched folder starts a round only when it has news", async () => {
+  const project = await setUp(
+    solve,
+    { "runs/a.json": logOf("First.") },
+    { loop: { watch: ["runs"], pollSeconds: 0.02 } },
+  );
+  const ended = project.start(2);
+  await until(() => project.waits() === 1);
+  project.write({ "runs/broken.json": "{" });
+  await until(() => project.lines.some((line) => line.includes("broken.json")));
+  expect(await listRounds(project.db)).toHaveLength(1);
+  project.write({ "runs/b.json": logOf("Second.") });
+  expect(await ended).toBe(2);
+  expect((await countAll(project.db)).trajectories.total).toBe(2);
+  expect(project.lines.filter((line) => line.includes("broken.json"))).toHaveLength(1);
+});
+
+test("a watched log is read again only when it, or what gives its outcome, changes", async () => {
+  const trial = { "runs/t/agent/trajectory.json": logOf("Trial."), "runs/t/config.json": "{}" };
+  const project = await setUp(solve, { "runs/a.json": logOf("First."), ...trial }, { loop: { watch: ["runs"] } });
+  const imports = vi.spyOn(importing, "importPaths");
+  onTestFinished(() => imports.mockRestore());
+  await project.run(async (job) => {
+    const poll = importWatcher(job);
+    expect([await poll(), await poll()]).toEqual([true, false]);
+    expect(imports).toHaveBeenCalledTimes(1);
+    project.write({ "runs/b.json": logOf("Second.") });
+    expect(await poll()).toBe(true);
+    expect(await imports.mock.results[1].value).toMatchObject({ trajectories: 1, known: 0, skipped: [] });
+    project.write({ "runs/t/verifier/reward.txt": "1" });
+    expect(await poll()).toBe(true);
+  });
+  expect((await countAll(project.db)).trajectories).toMatchObject({ total: 3, passed: 1 });
+});
+
+test("it trains again only once enough new forks have arrived", async () => {
+  // Training is then asked for, and declines for want of forks.
+  const { db, run } = await testProject({ loop: { retrainAfter: 2 }, train: { minForks: 100 } });
+  await updateRound(db, await openRound(db), { studentId: "old", trainingForks: 0, finishedAt: new Date() });
+  const round = await openRound(db);
+  const afterFork = async (index: number) => {
+    await saveForks(db, [sampleFork({ id: `fork${index}`, task: taskIn("train", index) })]);
+    await db.execute(sql`update forks set status = 'accepted'`);
+    return run((job) => trainWhenDue({ ...job, round }));
+  };
+  expect([await afterFork(0), await afterFork(1)]).toEqual(["old", null]);
+});
+
+test("a signal lets a paid call finish, so that it is neither held against the budget nor paid for again", async () => {
+  const slowToStop: Handler = async (request) => {
+    if (request.index > 0) return solve(request);
+    project.stop.abort();
+    await sleep(200);
+    return solve(request);
+  };
+  const project = await setUp(slowToStop, taskFiles("one"), {}, PAID);
+  expect(await project.start()).toMatchObject({ name: "AbortError" });
+  expect(await loadBalance(project.db)).toMatchObject({ inFlight: { usd: 0 }, unanswered: { usd: 0 } });
+  await project.run((job) => runLoop(job, { rounds: 1 }));
+  expect(project.endpoint.requests.filter(({ body }) => body.tools)).toHaveLength(2);
+  expect(await listRounds(project.db)).toMatchObject([{ number: 1, error: null }]);
+});
+
+test("it stops at its budget, with the cause", async () => {
+  const pay = () => ({ text: "Done.", usage: { input: 1, output: 100 } });
+  const project = await setUp(pay, taskFiles("one"), { budget: { usd: 0.35 } }, PAID);
+  expect(await project.start()).toMatchObject({ reason: "budget" });
+  expect(project.endpoint.requests).toHaveLength(3);
+  expect((await listRounds(project.db)).at(-1)).toMatchObject({ number: 4, error: expect.stringContaining("budget") });
+});
+
+test.skipIf(noCluster)("it outlives a crash of the database, and keeps other loops out afterwards", async () => {
+  const cluster = await ownCluster();
+  let crashed: Promise<void> | undefined;
+  let held = true;
+  const { endpoint, settings } = await scriptedAgent(async (request) => {
+    if (request.index === 3) crashed = cluster.kill();
+    await crashed;
+    if (request.index >= 8) await until(() => !held);
+    return solve(request);
+  });
+  const files = {
+    "tasteloop.yaml": JSON.stringify({ ...settings, ...ONE_ATTEMPT }),
+    ...taskFiles("one"),
+    ...taskFiles("two"),
+  };
+  const team = teamOn(cluster.url, files);
+  const run = team.command("run", "--rounds", "3");
+  await run.says("the connection is lost");
+  await cluster.start();
+  await until(() => endpoint.requests.length > 8 || run.child.exitCode !== null);
+  expect((await team.command("run").ended).stderr).toContain("already running");
+  held = false;
+  const { status, stdout, stderr } = await run.ended;
+  expect(status, stderr).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ trajectories: { total: 6, passed: 6 }, rounds: { length: 3 } });
+});

@@ -1,0 +1,16 @@
+# One image for every service. Build it from the repository's root.
+FROM node:22-bookworm-slim AS build
+WORKDIR /source
+COPY . .
+RUN npm run -s setup && npm pack --ignore-scripts --pack-destination /tmp
+
+FROM node:22-bookworm-slim
+# PyTorch, with its CUDA libraries, is installed into the cache volume on first use.
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends ca-certificates python3 python3-venv \
+  && rm -rf /var/lib/apt/lists/*
+RUN --mount=from=build,source=/tmp,target=/packed npm install --global --ignore-scripts /packed/tasteloop-*.tgz
+RUN install -d -o node -g node /project /project/.tasteloop /home/node/.cache
+USER node
+WORKDIR /project
+ENTRYPOINT ["tasteloop"]
