@@ -22,7 +22,11 @@ export class RunWriter {
   private writing: Promise<void> = Promise.resolve();
   private readonly wordings = new Map<string, Task[]>();
 
-  constructor(private readonly db: Db) {}
+  /** `metricChosen`: the user has picked the score, so a later import that picks none must not undo it. */
+  constructor(
+    private readonly db: Db,
+    private readonly metricChosen: boolean,
+  ) {}
 
   async add(run: Imported): Promise<void> {
     const { outcome } = run;
@@ -55,7 +59,8 @@ export class RunWriter {
     };
     await load(runs.map(({ id }) => id));
     for (const read of runs) {
-      const run = { ...read, task: await this.taskFor(read) };
+      const outcomeByUser = this.metricChosen && read.outcome.status !== "unscored";
+      const run = { ...read, task: await this.taskFor(read), outcomeByUser };
       for (;;) {
         if (!slots.has(run.id)) await load([run.id]);
         const slot = slots.get(run.id);
@@ -80,16 +85,17 @@ export class RunWriter {
     );
   }
 
-  private merge(slot: Slot, run: Imported, grown: boolean): void {
+  private merge(slot: Slot, run: Imported & { outcomeByUser: boolean }, grown: boolean): void {
     const stored = slot.trajectory;
-    const outcome = stored.outcomeByUser ? stored.outcome : laterOutcome(stored.outcome, run.outcome);
+    const kept = stored.outcomeByUser && !run.outcomeByUser;
+    const outcome = kept ? stored.outcome : laterOutcome(stored.outcome, run.outcome);
     const rescored = !isDeepStrictEqual(outcome, stored.outcome);
     // A trial's name comes with its result. A copy of the log alone must not take it away again.
     const richer = grown || rescored || (run.attempt && !stored.attempt);
     if (!richer && run.path === stored.path) return;
     const bare = stored.attempt && !run.attempt;
     const news = richer && !bare ? run : { path: run.path, steps: run.steps };
-    slot.trajectory = { ...stored, ...news, outcome };
+    slot.trajectory = { ...stored, ...news, outcome, outcomeByUser: stored.outcomeByUser || run.outcomeByUser };
     slot.grown ||= grown;
     if (slot.state === "new") return;
     slot.state = richer || slot.state === "changed" ? "changed" : "moved";

@@ -46,7 +46,7 @@ async function importAll(
   files: OutcomeFile[],
   options: ImportOptions,
 ): Promise<ImportResult> {
-  const writer = new RunWriter(job.db);
+  const writer = new RunWriter(job.db, options.metric !== undefined);
   const skipped: Skipped[] = [];
   const questions: ReleasedFork[] = [];
   const count = { read: 0, questions: 0, skipped: 0 };
