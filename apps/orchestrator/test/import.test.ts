@@ -210,11 +210,11 @@ describe("import", () => {
 });
 
 it("keeps a chosen metric when the runs are imported again without one", async () => {
-  const { add, statuses } = await importer();
+  const { add, stored, statuses } = await importer();
   const dir = scratchDir(trial("a", { verifier_result: { rewards: { reward: 1, strict: 0 } } }));
   await add(dir, { metric: "strict" });
   expect(await add(dir)).toMatchObject({ outcomes: 0 });
-  expect(await statuses()).toEqual(["failed"]);
+  expect(await stored()).toMatchObject([{ outcome: { metric: "strict", value: 0 } }]);
   await add(dir, { metric: "reward" });
   expect(await statuses()).toEqual(["passed"]);
 });
