@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { addAbortSignal } from "node:stream";
 import { messageOf, UserError } from "@tasteloop/core";
 
 const MOST_BYTES = 16_000_000;
@@ -15,12 +16,12 @@ export interface AdviseFlags {
 }
 
 /** `-` is standard input. */
-async function readText(path: string): Promise<string> {
+async function readText(path: string, signal: AbortSignal): Promise<string> {
   const name = path === "-" ? "Standard input" : path;
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+    for await (const chunk of addAbortSignal(signal, path === "-" ? process.stdin : createReadStream(path))) {
       size += chunk.length;
       if (size > MOST_BYTES) throw new Error("it is over 16 MB");
       chunks.push(chunk);
@@ -31,8 +32,8 @@ async function readText(path: string): Promise<string> {
   }
 }
 
-async function readObject(path: string): Promise<object> {
-  const text = await readText(path);
+async function readObject(path: string, signal: AbortSignal): Promise<object> {
+  const text = await readText(path, signal);
   try {
     const { task, steps, options, ...rest } = JSON.parse(text);
     if (Object.keys(rest).length > 0) throw new Error(`it also has ${Object.keys(rest).slice(0, 3).join(", ")}`);
@@ -45,14 +46,15 @@ async function readObject(path: string): Promise<object> {
 /** What to ask, from flags, files and standard input. The router checks the values. */
 export async function readQuestion(
   flags: AdviseFlags,
+  signal: AbortSignal,
 ): Promise<{ task: string; steps?: string; options?: [string, string] }> {
   const { taskFile, stepsFile, input } = flags;
   if ([taskFile, stepsFile, input].filter((path) => path === "-").length > 1) {
     throw new UserError("Standard input can be read only once. Give `-` for one file at most.");
   }
-  const base: { task?: string; steps?: string; options?: string[] } = input ? await readObject(input) : {};
-  const task = flags.task ?? (taskFile ? await readText(taskFile) : base.task);
-  const steps = flags.steps ?? (stepsFile ? await readText(stepsFile) : base.steps);
+  const base: { task?: string; steps?: string; options?: string[] } = input ? await readObject(input, signal) : {};
+  const task = flags.task ?? (taskFile ? await readText(taskFile, signal) : base.task);
+  const steps = flags.steps ?? (stepsFile ? await readText(stepsFile, signal) : base.steps);
   const options = flags.option ?? base.options;
   if (task === undefined) throw new UserError("Give the task with --task, --task-file or --input.");
   if (options === undefined && steps === undefined) return { task };

@@ -39,9 +39,9 @@ export function register({ root }: Commands): void {
     .option("--option <text>", "a next step; give two", (text: string, all: string[] = []) => [...all, text])
     .option("--input <file>", "JSON with task, steps and options; - is standard input");
   withAdviser(advise).action(
-    action(async ({ api, follow }, flags: AdviseFlags) => {
+    action(async ({ api, follow, signal }, flags: AdviseFlags) => {
       const { readQuestion } = await import("./advice-input.ts");
-      const { task, steps, options } = await readQuestion(flags);
+      const { task, steps, options } = await readQuestion(flags, signal);
       const asked = { task, student: flags.student, minConfidence: flags.minConfidence };
       if (options) {
         const decision = await follow(api.advice.decide.mutate({ ...asked, steps, options }));

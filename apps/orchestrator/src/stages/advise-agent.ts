@@ -6,6 +6,7 @@ import type { Job } from "../job.ts";
 import { modelFor } from "../model-pool.ts";
 import { abstainOnFailure } from "./advise-notes.ts";
 import { adviserOf, requireStudent } from "./advise-student.ts";
+import { runnerFor } from "./rollout-runner.ts";
 
 /** With `advice.ask`, the project's agent made able to ask this student. Only for tasks that it did not train on. */
 export async function askingAgent(job: Job, studentId: string): Promise<Agent | undefined> {
@@ -38,5 +39,5 @@ export async function askingAgent(job: Job, studentId: string): Promise<Agent | 
       await saveConsultations(job.db, id, asked);
     }
   }
-  return { settings: `${modelAgent(model, rollout).settings}/${ASK_PROMPT_VERSION}`, work };
+  return { settings: `${(await runnerFor(job)).agent.settings}/${ASK_PROMPT_VERSION}`, work };
 }

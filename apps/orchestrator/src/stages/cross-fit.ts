@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { type Fork, hashOf, UserError, unitOf } from "@tasteloop/core";
 import {
   type Comparison,
@@ -10,6 +10,7 @@ import {
   scoreResults,
   trackProgress,
 } from "@tasteloop/eval";
+import { downloadRelease, isHubAddress, readRelease } from "@tasteloop/formats/release";
 import type { Model } from "@tasteloop/models";
 import { listStudies, saveStudy } from "@tasteloop/store/studies";
 import { type Distilled, distil, studentIdOf } from "@tasteloop/trainer";
@@ -43,8 +44,15 @@ export interface CrossFit extends Pick<Comparison, "questions" | "tasks" | "wins
   folds: (FoldStudent & { heldOut: number; student: Estimate; baseline: Estimate })[];
 }
 
+/** A release from outside is read but not imported, which would add its questions to the project's `test` split. */
+async function releasedQuestions(job: Job, release: string): Promise<{ fork: Fork }[]> {
+  const hub = { cache: join(job.stateDir, "hub"), signal: job.signal };
+  const folder = isHubAddress(release) ? await downloadRelease(release, hub) : release;
+  return (await (isAbsolute(folder) && existsSync(folder) ? readRelease(folder) : openRelease(job, release))).questions;
+}
+
 async function questionsOf(job: Job, { release, limit }: CrossFitInput): Promise<Fork[]> {
-  const questions = release === undefined ? await acceptedQuestions(job) : (await openRelease(job, release)).questions;
+  const questions = release === undefined ? await acceptedQuestions(job) : await releasedQuestions(job, release);
   const drawn = questions.map(({ fork }) => ({ fork, draw: unitOf("cross-fit", fork.id) }));
   return drawn
     .sort((a, b) => a.draw - b.draw)

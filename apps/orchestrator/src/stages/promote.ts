@@ -1,10 +1,11 @@
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "@tasteloop/core";
-import { currentStudent, type Decision, listDecisions, saveDecision } from "@tasteloop/store/students";
+import { currentStudent, type Decision, listDecisions, type Student, saveDecision } from "@tasteloop/store/students";
+import { DEFAULT_LOCAL_MODEL } from "@tasteloop/trainer";
 import { exclusively, type Job } from "../job.ts";
 import { adviserOf, requireStudent } from "./advise-student.ts";
 import { type Contest, compareModels } from "./evaluate.ts";
-import { baseModelOf } from "./train.ts";
 
 export interface Promotion {
   promoted: boolean;
@@ -14,6 +15,16 @@ export interface Promotion {
 export interface RollBack {
   rolledBack: string;
   current: string | null;
+}
+
+/** `roles.student` may have changed since the student was trained. */
+function baseNameOf({ config: { models, roles }, dir }: Job, { base }: Student): string {
+  const name = [roles.student, ...Object.keys(models), "local"].find((each) => {
+    const model = models[each]?.model ?? DEFAULT_LOCAL_MODEL;
+    return model === base || resolve(dir, model) === base;
+  });
+  if (name) return name;
+  throw new UserError(`A first student must beat its own base. Add ${base} under models in tasteloop.yaml.`);
 }
 
 function rule(job: Job, baseline: string, contest: Contest): Pick<Decision, "kind" | "figures" | "reason"> {
@@ -46,10 +57,7 @@ async function holdContest(job: Job, reference: string, again: boolean): Promise
   if (!again && earlier.findLast(({ kind }) => kind !== "declined")?.kind === "rolled_back") {
     return { promoted: false, reason: `it was rolled back. \`tasteloop promote ${student.id}\` lets it stand again` };
   }
-  if (!current && student.base !== baseModelOf(job)) {
-    throw new UserError(`A first student must beat its own base. Set roles.student to a model for ${student.base}.`);
-  }
-  const baseline = current?.id ?? job.config.roles.student;
+  const baseline = current?.id ?? baseNameOf(job, student);
   const ruling = rule(job, baseline, await compareModels(job, { model: student.id, baseline, split: "dev" }));
   const last = earlier.at(-1);
   const repeated =

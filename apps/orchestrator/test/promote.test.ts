@@ -1,0 +1,53 @@
+import { currentStudent } from "@tasteloop/store/students";
+import { expect, it } from "vitest";
+import { promote, rollBack } from "../src/stages/promote.ts";
+import { listLineage } from "../src/stages/promote-lineage.ts";
+import { studentProject } from "./scripted-students.ts";
+
+async function contests(seed = {}) {
+  const project = await studentProject({ current: "", ...seed });
+  const stands = async (id: string, options = {}) => (await project.run((job) => promote(job, id, options))).promoted;
+  return { ...project, stands };
+}
+
+it("promotes only a student that beats the current one on dev, and keeps the figures", async () => {
+  const { db, stands, requests } = await contests();
+  const verdicts = [];
+  for (const id of ["foolish", "foolish", "half", "wise", "half"]) verdicts.push(await stands(id));
+  expect(verdicts).toEqual([false, false, true, true, false]);
+  expect(await listLineage(db)).toMatchObject([
+    {
+      id: "wise",
+      state: "current",
+      replaced: "half",
+      previous: { id: "half", added: 1, removed: 0 },
+      decisions: [{ figures: { questions: 8, wins: 4, losses: 0, gain: { value: 0.5 } } }],
+    },
+    { id: "half", state: "superseded", replaced: "base", decisions: [{ kind: "promoted" }, { kind: "declined" }] },
+    { id: "foolish", state: "candidate", previous: null, decisions: [{ kind: "declined" }] },
+  ]);
+  expect(new Set(requests.map(({ prompt }) => /file \S+/.exec(prompt)[0])).size).toBe(8);
+});
+
+it("promotes nobody without dev questions, or on a small lead when significance is asked for", async () => {
+  expect(await (await contests({ dev: 0 })).stands("wise")).toBe(false);
+  const strict = await contests({ settings: { loop: { promote: "significant" } } });
+  expect([await strict.stands("half"), await strict.stands("wise")]).toEqual([false, true]);
+});
+
+it("rolls back one promotion at a time, and does not promote that student again unless asked", async () => {
+  const { db, run, stands } = await contests();
+  await stands("half");
+  await stands("wise");
+  const undo = (studentId?: string) => run((job) => rollBack(job, { studentId }));
+  expect(await undo("wise")).toEqual({ rolledBack: "wise", current: "half" });
+  await expect(undo("wise")).rejects.toThrow("that is half");
+  expect(await stands("wise")).toBe(false);
+  expect((await listLineage(db)).map(({ state }) => state)).toEqual(["rolled_back", "current", "candidate"]);
+  expect(await stands("wise", { again: true })).toBe(true);
+  await undo();
+  await undo();
+  expect(await currentStudent(db)).toBeNull();
+  await expect(undo()).rejects.toThrow("nothing to roll back");
+  await expect(stands("base")).rejects.toThrow("There is no student base");
+});
