@@ -81,7 +81,9 @@ it("asks again on the next run after junk from the generator or from one judge",
   expect(await run(mine)).toMatchObject({ candidates: 0, waiting: 4 });
   broken = "j3";
   expect(await run(mine)).toMatchObject({ proposed: 2, waiting: 0 });
-  expect(await run(judge)).toMatchObject({ accepted: 0, waiting: 2 });
+  const stalled = await run(judge);
+  expect(stalled).toMatchObject({ accepted: 0, waiting: 2 });
+  expect(Object.entries(stalled.failed)).toEqual([[expect.stringMatching(/^No vote from j3.*rather not/), 2]]);
   const [pending] = await loadForks(db, { status: "proposed" });
   expect(pending.votes.find(({ pick }) => pick === null)?.note).toContain("I would rather not.");
   broken = "";
@@ -157,7 +159,8 @@ it("loses and doubles nothing when mine and judge are killed midway", async () =
     const before = endpoint.requests.length;
     killAt = before + calls / 2;
     running = startCli(dir, [command]);
-    expect((await running.ended).status).toBeNull();
+    const { status, stderr } = await running.ended;
+    expect(status, stderr).toBeNull();
     expect(await cliJson(dir, [command])).toMatchObject({ waiting: 0 });
     // Only replies that were still on their way to the database are paid for again.
     expect(endpoint.requests.length - before).toBeLessThanOrEqual(calls + 2);

@@ -1,5 +1,14 @@
-import { clip, type Evidence, type Fork, fitPrefix, LETTERS, renderOptions, sideInOrder } from "@tasteloop/core";
-import { fitsTokens, type Message, type Model, RequestError } from "@tasteloop/models";
+import {
+  clip,
+  type Evidence,
+  type Fork,
+  fitPrefix,
+  LETTERS,
+  renderOptions,
+  sideInOrder,
+  UserError,
+} from "@tasteloop/core";
+import { fitsTokens, type Message, type Model } from "@tasteloop/models";
 import { branchSection, RECORD_SYSTEM, situationSection } from "./prompts.ts";
 
 /** A question's own cap, with as much again for what followed. */
@@ -34,10 +43,7 @@ export async function recordOf(
     const whole = [situation, renderOptions(question.options, reversed), ...branches].join("\n\n");
     if (await fitsTokens(whole, tokens)) return { situation, whole };
   }
-  throw new RequestError(
-    "context",
-    `${judge.contextTokens} tokens cannot hold a fork. Give the judge a longer context.`,
-  );
+  throw new UserError(`${judge.contextTokens} tokens cannot hold a fork. Raise the judge's contextTokens.`);
 }
 
 /** `repeated` is the opening that a later request to the same model will have too. */

@@ -2,6 +2,7 @@ import type { Candidate, Trajectory } from "@tasteloop/core";
 import { failureOf } from "./actions.ts";
 import { idOf, type Policy } from "./backlog.ts";
 import { findDetours } from "./decisions.ts";
+import { createFold } from "./fold.ts";
 import { pairRuns } from "./pairs.ts";
 import { transcriptOf } from "./transcript.ts";
 import type { Wording } from "./wording.ts";
@@ -61,7 +62,10 @@ export function planTask(runs: readonly Trajectory[], read: readonly Candidate[]
     return {
       ...{ id: keyOf(members), taskId, method, trajectoryIds },
       promise: promise * Math.max(REPEAT_DISCOUNT ** (read.length + rank), 0.25),
-      characters: { task: instruction.length, runs: members.map(({ steps }) => transcriptOf(steps).length) },
+      characters: {
+        task: instruction.length,
+        runs: members.map(({ steps }) => transcriptOf(steps, { fold: createFold() }).length),
+      },
     };
   });
   return { candidates, ...screened };

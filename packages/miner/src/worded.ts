@@ -1,5 +1,5 @@
-import { type Candidate, clip, hashOf, type Mined, type Trajectory } from "@tasteloop/core";
-import { cutOffMessage, fitsTokens, type Message, type Model, type Reply, RequestError } from "@tasteloop/models";
+import { type Candidate, clip, hashOf, type Mined, type Trajectory, UserError } from "@tasteloop/core";
+import { cutOffMessage, fitsTokens, type Message, type Model, type Reply } from "@tasteloop/models";
 import { assemble } from "./assemble.ts";
 import { createFold } from "./fold.ts";
 import * as prompts from "./prompts.ts";
@@ -51,7 +51,9 @@ export async function readingMessages(
     }
     if (level >= DETAILS.length - 1) room = Math.floor(0.8 * Math.min(room, text.length, 5 * tokens));
   }
-  throw new RequestError("context", `${tokens} tokens cannot hold a run. Give the generator a longer context.`);
+  throw new UserError(
+    `${tokens} tokens cannot hold a run. Raise the generator's contextTokens, or mine.readingTokens.`,
+  );
 }
 
 /** The cases that a reply answers, checked. One that it skips or garbles is left out, to be asked again. */

@@ -1,4 +1,4 @@
-import type { Evidence, Horizon } from "@tasteloop/core";
+import type { Evidence, Horizon, Vote } from "@tasteloop/core";
 import {
   type Agreement,
   agreementOf,
@@ -74,6 +74,13 @@ export function judge(job: Job, { limit }: { limit?: number } = {}): Promise<Jud
     const horizonSeat = sitting.horizon && horizonSeatOf(sitting.seats);
     const tally = { judged: 0, accepted: 0, dropped: {}, failed: {} };
     let done = 0;
+    // Unreadable replies all differ, so a judge's first stands for the rest.
+    const causes = new Map<string, string>();
+    const causeOf = (votes: readonly Vote[]): string => {
+      const { model = "", note } = votes.findLast(({ pick }) => pick === null) ?? {};
+      causes.set(model, causes.get(model) ?? `No vote from ${model}. ${note}`);
+      return causes.get(model) ?? "";
+    };
     const width = 2 * Math.max(...sitting.seats.map((seat) => seat.judge.concurrency ?? 16));
     await inParallel(ids, { width, signal }, async (id) => {
       const fork = await loadCase(job, id);
@@ -83,7 +90,7 @@ export function judge(job: Job, { limit }: { limit?: number } = {}): Promise<Jud
         tally.judged++;
         if (judgment.status === "accepted") tally.accepted++;
         else if (judgment.drop) count(tally.dropped, judgment.drop.reason);
-        else count(tally.failed, `No vote from ${judgment.votes.findLast(({ pick }) => pick === null)?.model}`);
+        else count(tally.failed, causeOf(judgment.votes));
       }
       const horizon = judgment.status === "accepted" && horizonSeat && (await judgeHorizon(fork, horizonSeat, signal));
       if (horizon) await saveHorizon(db, id, horizon);
