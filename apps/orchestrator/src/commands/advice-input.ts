@@ -26,7 +26,7 @@ async function readText(path: string, signal: AbortSignal): Promise<string> {
       if (size > MOST_BYTES) throw new Error("it is over 16 MB");
       chunks.push(chunk);
     }
-    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)).replaceAll("\r\n", "\n");
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)).replace(/\r\n?/g, "\n");
   } catch (error) {
     throw new UserError(`${name} cannot be read as UTF-8 text: ${messageOf(error)}`);
   }

@@ -1,5 +1,5 @@
 import { type Fork, unitOf } from "@tasteloop/core";
-import { taskNamer } from "../../../../packages/eval/src/run.ts";
+import { taskNamer } from "@tasteloop/eval";
 
 /**
  * Two folds that share no task under any name, even in size within each domain as far as whole tasks allow.
