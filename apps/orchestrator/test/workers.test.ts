@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { openStore } from "@tasteloop/store";
 import { loadBalance } from "@tasteloop/store/spend";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { hasPodman, IMAGE, preparePodman } from "../../../packages/agent/test/support/podman.ts";
 import { noPython, SETUP_MS } from "../../../packages/trainer/test/tiny.ts";
 import { runCli } from "../../../test/support/cli.ts";
 import { noPostgres, postgresUrl, testStore } from "../../../test/support/databases.ts";
 import { failure, type Handler } from "../../../test/support/endpoint.ts";
+import { lacks } from "../../../test/support/needs.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
 import { localBackend } from "../src/server/backend.ts";
 import { createApi } from "../src/server/client.ts";
@@ -101,6 +103,17 @@ describe.skipIf(noPostgres)("through the queue", () => {
     expect(JSON.parse((await team.command("rollout").ended).stdout)).toMatchObject({ passed: 4 });
   });
 
+  test.skipIf(lacks("Podman", hasPodman))("a container task runs on a worker that allows containers", async () => {
+    await preparePodman();
+    const files = taskFiles("one", { "task.toml": `[environment]\ndocker_image = "${IMAGE}"` });
+    const team = await setUp(solve, {}, { rollout: { attempts: 1, containers: { engine: "podman" } } }, files);
+    const wary = team.worker(team.allow);
+    expect((await team.command("rollout").ended).stderr).toContain("--allow containers");
+    await wary.kill("SIGTERM");
+    team.worker([...team.allow, "--allow", "containers"]);
+    expect(JSON.parse((await team.command("rollout").ended).stdout)).toMatchObject({ passed: 1 });
+  });
+
   test("a fatal model error stops the run with its cause, and empties the queue", async () => {
     const team = await setUp(() => failure(429, "You exceeded your current quota", "insufficient_quota"));
     team.worker([...team.allow, "--concurrency", "2"]);
@@ -127,25 +140,31 @@ describe.skipIf(noPostgres)("through the queue", () => {
     expect((await loadBalance(team.store.db)).spent.usd).toBeCloseTo(3);
   });
 
-  test("a signal lets a worker finish its units, or hand them back", async () => {
-    let held = true;
-    const team = await setUp((request) => until(() => !held).then(() => solve(request)));
-    const options = [...team.allow, "--concurrency", "2", "--lease", "3600"];
-    const hasty = team.worker([...options, "--drain", "0"]);
-    const run = team.command("rollout", "--attempts", "4");
-    await until(() => team.endpoint.requests.length === 2);
-    expect(await hasty.kill("SIGTERM")).toMatchObject({ status: 0, stdout: '{"done":0}\n' });
-    expect(await overviewOf(team.store)).toMatchObject({ workers: [], queues: [{ waiting: 4, active: 0 }, {}, {}] });
+  test.each([
+    { signal: "SIGTERM" as const, drain: "0" },
+    { signal: "SIGINT" as const, drain: "3600" },
+  ])(
+    "a worker hands its units back on $signal with --drain $drain, or else finishes them",
+    async ({ signal, drain }) => {
+      let held = true;
+      const team = await setUp((request) => until(() => !held).then(() => solve(request)));
+      const options = [...team.allow, "--concurrency", "2", "--lease", "3600"];
+      const hasty = team.worker([...options, "--drain", drain]);
+      const run = team.command("rollout", "--attempts", "4");
+      await until(() => team.endpoint.requests.length === 2);
+      expect(await hasty.kill(signal)).toMatchObject({ status: 0, stdout: '{"done":0}\n' });
+      expect(await overviewOf(team.store)).toMatchObject({ workers: [], queues: [{ waiting: 4, active: 0 }, {}, {}] });
 
-    const patient = team.worker(options);
-    await until(() => team.endpoint.requests.length === 4);
-    patient.child.kill("SIGTERM");
-    await patient.says("stopping");
-    held = false;
-    expect(await patient.ended).toMatchObject({ status: 0, stdout: '{"done":2}\n' });
-    team.worker(options);
-    expect(JSON.parse((await run.ended).stdout)).toMatchObject({ passed: 4 });
-  });
+      const patient = team.worker(options);
+      await until(() => team.endpoint.requests.length === 4);
+      patient.child.kill("SIGTERM");
+      await patient.says("stopping");
+      held = false;
+      expect(await patient.ended).toMatchObject({ status: 0, stdout: '{"done":2}\n' });
+      team.worker(options);
+      expect(JSON.parse((await run.ended).stdout)).toMatchObject({ passed: 4 });
+    },
+  );
 
   test("a signal to the command takes its work back from the workers", async () => {
     const team = await setUp(() => new Promise(() => {}));

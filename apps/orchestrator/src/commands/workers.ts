@@ -36,7 +36,7 @@ export function register({ root }: Commands): void {
     .option("--concurrency <n>", "units of each role at once; training is one at a time", wholeNumber(1, 10_000), 16)
     .option("--allow <grant>", "let work use an endpoint, key, variable or folder of this host; repeatable", moreGrants)
     .option("--lease <seconds>", "how long its work waits for it after it falls silent", wholeNumber(2, 3600), 30)
-    .option("--drain <seconds>", "how long its work may go on after a signal", wholeNumber(0, 86_400), 30)
+    .option("--drain <seconds>", "how long its work may go on after SIGTERM", wholeNumber(0, 86_400), 30)
     .hook("preAction", (command: Command) => {
       if (databaseUrl()) return;
       const error = "A worker needs the team's PostgreSQL. Set TASTELOOP_DATABASE_URL.";

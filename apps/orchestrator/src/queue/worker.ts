@@ -25,7 +25,7 @@ export interface WorkerOptions {
   allow: string[];
   /** How long a silent worker keeps its units. */
   leaseSeconds: number;
-  /** How long units may go on after the signal, before they are handed back. */
+  /** How long units may go on after SIGTERM, before they are handed back. */
   drainSeconds: number;
 }
 
@@ -41,6 +41,8 @@ export async function runWorker(
   const state: WorkerState = { ...identity, active: 0, done: 0, draining: false };
   const perform = workbench(project, allow, concurrency);
   const handBack = new AbortController();
+  // Ctrl+C also ends the engine's client and Python, and a unit that went on would be recorded as a dead sandbox.
+  process.once("SIGINT", () => handBack.abort());
 
   async function take(delivery: Delivery<Sealed, Sealed>, _token?: string, lost?: AbortSignal): Promise<Sealed> {
     const signal = AbortSignal.any([handBack.signal, ...(lost ? [lost] : [])]);
@@ -75,7 +77,7 @@ export async function runWorker(
     say(`taking ${roles.join(", ")}`);
     if (!signal.aborted) await once(signal, "abort");
     state.draining = true;
-    say(`stopping: ${state.active} units have ${drainSeconds} s to finish, and are then handed back`);
+    say(`stopping, with ${state.active} units to finish or hand back`);
   } finally {
     const deadline = setTimeout(() => handBack.abort(), drainSeconds * 1000);
     await Promise.all(workers.map((worker) => worker.close()));
