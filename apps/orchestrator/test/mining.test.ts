@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { openStore } from "@tasteloop/store";
 import { loadForks } from "@tasteloop/store/forks";
+import { saveJudgment } from "@tasteloop/store/judgments";
 import { saveTrajectories } from "@tasteloop/store/trajectories";
 import { sql } from "drizzle-orm";
 import { expect, it, onTestFinished } from "vitest";
@@ -166,4 +167,31 @@ it("loses and doubles nothing when mine and judge are killed midway", async () =
     expect(endpoint.requests.length - before).toBeLessThanOrEqual(calls + 2);
   }
   expect((await cliJson(dir, ["status"])).forks).toMatchObject({ accepted: 12, dropped: 0 });
+});
+
+it("hears afresh, once, what only a small judge had decided", async () => {
+  const { run, db } = await setUp((request) =>
+    request.model !== "generator" && request.prompt.includes(taskIn("train", 1).instruction)
+      ? "ANSWER: NEITHER"
+      : soundReply(request),
+  );
+  await run(mine);
+  const sound = (fork) => fork.task.name === "train-0";
+  for (const fork of await loadForks(db, { status: "proposed" })) {
+    const vote = {
+      model: "local",
+      promptVersion: "small-judge-1",
+      filter: "undecidable",
+      seat: 0,
+      reversed: false,
+      pick: 0,
+    };
+    const wrongly = sound(fork)
+      ? { status: "dropped", drop: { reason: "undecidable", detail: "" } }
+      : { status: "accepted", drop: null };
+    await saveJudgment(db, fork.id, { ...wrongly, votes: [vote] });
+  }
+  expect(await run(judge)).toMatchObject({ judged: 2, accepted: 1, dropped: { undecidable: 1 } });
+  expect(await loadForks(db, { status: "accepted" })).toMatchObject([{ task: { name: "train-0" }, drop: null }]);
+  expect(await run(judge)).toMatchObject({ judged: 0 });
 });

@@ -2,5 +2,5 @@ export { type Agreement, agreementOf, kappaOf } from "./agreement.ts";
 export type { Sitting } from "./ballot.ts";
 export { callsFor } from "./estimate.ts";
 export { judgeHorizon } from "./horizon.ts";
-export { horizonSeatOf, seatsOf } from "./panel.ts";
+export { asHeardBy, horizonSeatOf, overruledBy, seatsOf } from "./panel.ts";
 export { type Judgment, judgeFork } from "./verdict.ts";

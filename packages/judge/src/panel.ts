@@ -1,4 +1,6 @@
+import type { Drop, ForkStatus, Vote } from "@tasteloop/core";
 import type { Model } from "@tasteloop/models";
+import { SMALL_JUDGE } from "./prompts.ts";
 
 export interface Seat {
   index: number;
@@ -16,4 +18,22 @@ export function seatsOf(judges: readonly Model[]): Seat[] {
 /** The last seat that writes text names the horizon: it has just read the record. A small model cannot tell. */
 export function horizonSeatOf(seats: readonly Seat[]): Seat | undefined {
   return seats.findLast(({ judge }) => !judge.score);
+}
+
+/**
+ * A small judge only reads the results, so its verdict is provisional: a panel without one hears the fork afresh.
+ * Gives how the prompt version of the votes that this panel overrules starts.
+ */
+export function overruledBy(seats: readonly Seat[]): string | undefined {
+  return seats.some(({ judge }) => judge.score) ? undefined : SMALL_JUDGE;
+}
+
+/** A fork as it comes before this panel. */
+export function asHeardBy<T extends { status: ForkStatus; drop: Drop | null; votes: Vote[] }>(
+  seats: readonly Seat[],
+  fork: T,
+): T {
+  const overruled = overruledBy(seats);
+  const isProvisional = overruled && fork.votes.some(({ promptVersion }) => promptVersion.startsWith(overruled));
+  return isProvisional ? { ...fork, status: "proposed", drop: null, votes: [] } : fork;
 }

@@ -1,7 +1,8 @@
 import { ANSWER_LEAD, type Prompt } from "@tasteloop/core";
 
 export const JUDGE_PROMPT_VERSION = "judge-1";
-export const SMALL_JUDGE_PROMPT_VERSION = "small-judge-1";
+export const SMALL_JUDGE = "small-judge";
+export const SMALL_JUDGE_PROMPT_VERSION = `${SMALL_JUDGE}-1`;
 
 export function trivialPrompt(options: string): Prompt {
   return {

@@ -2,10 +2,12 @@ import type { Evidence, Horizon, Vote } from "@tasteloop/core";
 import {
   type Agreement,
   agreementOf,
+  asHeardBy,
   callsFor,
   horizonSeatOf,
   judgeFork,
   judgeHorizon,
+  overruledBy,
   type Sitting,
   seatsOf,
 } from "@tasteloop/judge";
@@ -42,9 +44,9 @@ async function convene(job: Job): Promise<Sitting> {
  * A limit takes new forks before those that have stalled, and one of every task before a second.
  * Those taken go task by task, which keeps a task's text in the providers' caches.
  */
-async function docket(job: Job, { horizon }: Sitting, limit: number | undefined): Promise<string[]> {
+async function docket(job: Job, { horizon, seats }: Sitting, limit: number | undefined): Promise<string[]> {
   const turns = new Map<string, number>();
-  const ranked = (await loadWaitingForks(job.db, horizon)).map((fork) => {
+  const ranked = (await loadWaitingForks(job.db, { horizons: horizon, overrules: overruledBy(seats) })).map((fork) => {
     const turn = turns.get(fork.taskId) ?? 0;
     turns.set(fork.taskId, turn + 1);
     return { ...fork, turn, stalled: Number(fork.votes.length > 0) };
@@ -56,10 +58,10 @@ async function docket(job: Job, { horizon }: Sitting, limit: number | undefined)
     .map(({ id }) => id);
 }
 
-async function loadCase(job: Job, id: string): Promise<StoredFork & { evidence: Evidence }> {
+async function loadCase(job: Job, { seats }: Sitting, id: string): Promise<StoredFork & { evidence: Evidence }> {
   const [fork] = await loadForks(job.db, { ids: [id] });
   if (!fork?.evidence) throw new Error(`Fork ${id} has no evidence to judge.`);
-  return { ...fork, evidence: fork.evidence };
+  return { ...asHeardBy(seats, fork), evidence: fork.evidence };
 }
 
 function count<Key extends string>(counts: Partial<Record<Key, number>>, key: Key): void {
@@ -83,7 +85,7 @@ export function judge(job: Job, { limit }: { limit?: number } = {}): Promise<Jud
     };
     const width = 2 * Math.max(...sitting.seats.map((seat) => seat.judge.concurrency ?? 16));
     await inParallel(ids, { width, signal }, async (id) => {
-      const fork = await loadCase(job, id);
+      const fork = await loadCase(job, sitting, id);
       const judgment = fork.status === "proposed" ? await judgeFork(fork, fork.votes, sitting) : fork;
       if (fork.status === "proposed") {
         await saveJudgment(db, id, judgment);
@@ -116,7 +118,7 @@ export async function estimateJudging(job: Job, { limit }: { limit?: number }): 
   const requests = [];
   for (const id of ids) {
     job.signal.throwIfAborted();
-    const calls = await callsFor(await loadCase(job, id), sitting);
+    const calls = await callsFor(await loadCase(job, sitting, id), sitting);
     requests.push(...calls.map(({ judge: { name }, input, output }) => ({ model: name, calls: 1, input, output })));
   }
   return { forks: ids.length, ...estimateOf(job, requests) };

@@ -1,5 +1,5 @@
 import type { Drop, ForkStatus, Horizon, Provenance, Question, Side, Vote } from "@tasteloop/core";
-import { and, eq, isNull, or } from "drizzle-orm";
+import { and, eq, inArray, isNull, or, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { forks } from "../schema/forks.ts";
 
@@ -10,14 +10,23 @@ export interface WaitingFork {
   votes: Vote[];
 }
 
-/** Mined forks with no verdict yet and, if `horizons`, accepted ones with no horizon. */
-export function loadWaitingForks(db: Db, horizons: boolean): Promise<WaitingFork[]> {
+export interface Wanted {
+  /** Also the accepted forks that have no horizon. */
+  horizons: boolean;
+  /** Also the forks whose verdict had a vote under a prompt whose version starts with this. */
+  overrules?: string | undefined;
+}
+
+/** Mined forks with no verdict yet. */
+export function loadWaitingForks(db: Db, { horizons, overrules }: Wanted): Promise<WaitingFork[]> {
   const { id, taskId, status, votes } = forks;
+  const byPanel = or(eq(status, "accepted"), inArray(forks.dropReason, ["trivial", "undecidable"]));
+  const overruled = and(byPanel, sql`strpos(${votes}, ${`"promptVersion":"${overrules}`}) > 0`);
   const lacksHorizon = and(eq(status, "accepted"), eq(forks.imported, false), isNull(forks.horizon));
   return db
     .select({ id, taskId, status, votes })
     .from(forks)
-    .where(or(eq(status, "proposed"), horizons ? lacksHorizon : undefined))
+    .where(or(eq(status, "proposed"), horizons ? lacksHorizon : undefined, overrules ? overruled : undefined))
     .orderBy(id);
 }
 
@@ -29,7 +38,7 @@ export async function saveJudgment(
 ): Promise<void> {
   await db
     .update(forks)
-    .set({ status, votes, dropReason: drop?.reason, dropDetail: drop?.detail })
+    .set({ status, votes, dropReason: drop?.reason ?? null, dropDetail: drop?.detail ?? null })
     .where(eq(forks.id, id));
 }
 
