@@ -9,7 +9,7 @@ import { scratchDir } from "../../../test/support/scratch.ts";
 import { Config } from "../src/config.ts";
 import { adapterOf } from "../src/queue/adapters.ts";
 import { packFolder, unpackFolder } from "../src/queue/folders.ts";
-import { grantsForModel, grantsForTask } from "../src/queue/grants.ts";
+import { grantsForModel, grantsForTask, requireGrants } from "../src/queue/grants.ts";
 
 test("a folder travels whole, and equal content is stored once", async () => {
   const { db } = await testStore();
@@ -85,4 +85,10 @@ test("containers and their network need leave, and the embedded sandbox does not
   const { rollout } = Config.parse({ rollout: { containers: { network: "host" } } });
   expect(grantsForTask({ sandbox: "container" }, rollout)).toEqual(["containers", "network:host"]);
   expect(grantsForTask({ sandbox: "embedded" }, rollout)).toEqual([]);
+});
+
+test("a refusal gives only the missing options, ready for a shell", () => {
+  expect(() => requireGrants(["containers"], ["containers", "folder:/my $models/it's"])).toThrow(
+    "with: --allow 'folder:/my $models/it'\\''s'",
+  );
 });

@@ -27,8 +27,13 @@ export function grantsForTask({ sandbox }: RunnableTask, { external, containers 
   return [...variables, "containers", ...(containers.network ? [`network:${containers.network}`] : [])];
 }
 
+/** The operator will paste it into a shell, and it comes from the database. */
+function shellWord(text: string): string {
+  return /^[\w@:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export function requireGrants(allowed: readonly string[], needed: readonly string[]): void {
-  const flags = needed.filter((grant) => !allowed.includes(grant)).map((grant) => `--allow ${grant}`);
+  const flags = needed.filter((grant) => !allowed.includes(grant)).map((grant) => `--allow ${shellWord(grant)}`);
   if (flags.length === 0) return;
   throw new UserError(
     `This work needs more than the worker's operator has allowed. If it is expected, start the worker with: ${flags.join(" ")}`,
