@@ -23,13 +23,6 @@ x-keys: &keys
   OPENAI_API_KEY: ${OPENAI_API_KEY:-}
   ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
 
-x-settings: &settings
-  type: bind
-  source: ${PROJECT:?Set PROJECT in deploy/.env to the folder that holds tasteloop.yaml}/tasteloop.yaml
-  target: /project/tasteloop.yaml
-  read_only: true
-  bind: { create_host_path: false }
-
 services:
   database:
     image: postgres:17
@@ -52,8 +45,12 @@ services:
     restart: on-failure:3
     environment:
       <<: [*database, *keys]
-    volumes:
-      - *settings
+    volumes: &project
+      - type: bind
+        source: ${PROJECT:?Set PROJECT in deploy/.env to the folder that holds tasteloop.yaml}/tasteloop.yaml
+        target: /project/tasteloop.yaml
+        read_only: true
+        bind: { create_host_path: false }
       - type: bind
         source: ${PROJECT}/tasks
         target: /project/tasks
@@ -65,9 +62,11 @@ services:
   dashboard:
     <<: *tasteloop
     command: serve --host 0.0.0.0 --port 4747
-    environment: *database
+    # Its Start button runs the loop in this container.
+    environment:
+      <<: [*database, *keys]
     ports: ["127.0.0.1:${DASHBOARD_PORT:-4747}:4747"]
-    volumes: [*settings]
+    volumes: *project
 
   rollout:
     <<: *tasteloop

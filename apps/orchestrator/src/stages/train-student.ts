@@ -8,6 +8,8 @@ import { vetModel } from "../model-pool.ts";
 import { shareAdapter } from "../queue/adapters.ts";
 import type { Trained } from "./train.ts";
 
+const CURVE_POINTS = 60;
+
 const Course = z.object({
   /** The student's id, which names its folder. */
   id: z.string().regex(/^\w+$/),
@@ -19,7 +21,11 @@ const Course = z.object({
 function lossOf(losses: number[]): Trained["loss"] {
   const tenth = Math.ceil(losses.length / 10);
   const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-  return { first: mean(losses.slice(0, tenth)), last: mean(losses.slice(-tenth)) };
+  const span = Math.ceil(losses.length / CURVE_POINTS);
+  const curve = Array.from({ length: Math.ceil(losses.length / span) }, (_, point) =>
+    mean(losses.slice(point * span, (point + 1) * span)),
+  );
+  return { first: mean(losses.slice(0, tenth)), last: mean(losses.slice(-tenth)), curve };
 }
 
 /** Trains one student on these forks and saves it. With a null `loss`, nothing was trained. */

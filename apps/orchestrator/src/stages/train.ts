@@ -26,8 +26,8 @@ export interface Trained {
   dropped: Distilled["dropped"];
   adapter: string | null;
   jobFile: string | null;
-  /** The mean over the first and the last tenth of the distillation steps. */
-  loss: { first: number; last: number } | null;
+  /** The mean over the first and the last tenth of the distillation steps, and all of them in a few points. */
+  loss: { first: number; last: number; curve: number[] } | null;
 }
 
 export function train(job: Job, { limit, jobOnly }: TrainOptions = {}): Promise<Trained> {
