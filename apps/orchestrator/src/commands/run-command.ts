@@ -14,6 +14,7 @@ function stopOnSignal(): AbortSignal {
   for (const name of ["SIGINT", "SIGTERM"] as const) {
     process.on(name, () => {
       if (stop.signal.aborted) process.exit(128 + constants.signals[name]);
+      console.error("\nStopping. Press Ctrl+C again to quit at once.");
       stop.abort(new DOMException("Stopped.", "AbortError"));
     });
   }
