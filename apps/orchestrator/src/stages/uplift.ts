@@ -97,10 +97,11 @@ export function uplift(job: Job, input: UpliftInput): Promise<Uplift> {
     const decide: Adviser["decide"] = (question) => adviser.decide(question, input.minConfidence).catch(explainFailure);
     const { advice, notes } = await writeAdvice(job, subjects, decide);
 
-    // The arms take turns, so a provider that drifts during the run does so for all three.
     const { settings } = (await runnerFor(job)).agent;
+    const inOrder = [...advice].sort(([a], [b]) => (a.task.id < b.task.id ? -1 : 1));
+    // The arms take turns, so a provider that drifts during the run does so for all three.
     const sets = Array.from({ length: attempts }, (_, number) =>
-      [...advice].map(([task, texts]) => ({
+      inOrder.map(([task, texts]) => ({
         task,
         arms: ARMS.map((arm) => planAttempt(task, number, texts[arm], settings)),
       })),
