@@ -44,6 +44,8 @@ export const Trajectory = z.object({
   model: z.string().nullable(),
   /** Equal for attempts made with the same scaffold, prompt version and sampling settings. */
   settings: z.string().nullable(),
+  /** What the agent was told before its first step, when the task's instruction holds more than it could see. */
+  query: z.string().optional(),
   steps: z.array(Step),
   outcome: Outcome,
   /** Why the agent ended, such as `finished` or `step_limit`. */

@@ -7,6 +7,8 @@ export interface Run {
   /** `engineering` unless given. */
   domain?: string;
   instruction: string;
+  /** What the agent was told, when the instruction holds more than it could see. */
+  query?: string;
   steps: Step[];
   /**
    * What the log holds, from its first step on, that no other attempt shares: a reply's id or a timestamp.

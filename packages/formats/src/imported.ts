@@ -69,6 +69,7 @@ export function importRun(format: string, found: Run, source: Source, domain: st
     source: format,
     model: redacted(run.model) ?? null,
     settings: redacted(run.settings) ?? null,
+    query: redacted(run.query),
     steps,
     outcome: outcome.status === "unscored" ? { ...outcome, reason: redact(outcome.reason) } : outcome,
     stop: redacted(run.stop)?.replaceAll("\0", ""),

@@ -69,14 +69,14 @@ export function assemble(finding: Finding, origin: Origin): Mined {
   const id = hashOf("fork", candidate.id);
   const label: Side = unitOf("label", id) < 0.5 ? 0 : 1;
   const placed = <Item>([good, bad]: [Item, Item]): [Item, Item] => (label === 0 ? [good, bad] : [bad, good]);
-  const { task } = better;
+  const { task, query = task.instruction } = better;
   const fork: Fork = {
     id,
     task,
     method: candidate.method,
     source: better.source,
     question: {
-      query: task.instruction,
+      query,
       prefix: renderSteps(better.steps, 0, at),
       options: placed([finding.better, finding.worse]),
     },
@@ -91,9 +91,9 @@ export function assemble(finding: Finding, origin: Origin): Mined {
   };
   const prefix = better.steps.slice(0, at);
   const drop =
-    checkOptions(finding.better, finding.worse, task.instruction, wording) ??
-    checkWording(finding.better, task.instruction, prefix, better.steps.slice(at)) ??
-    checkWording(finding.worse, task.instruction, prefix, worse.steps.slice(worseAt)) ??
+    checkOptions(finding.better, finding.worse, query, wording) ??
+    checkWording(finding.better, query, prefix, better.steps.slice(at)) ??
+    checkWording(finding.worse, query, prefix, worse.steps.slice(worseAt)) ??
     checkPrefix(finding, prefix);
   return { candidate, generator, fork, drop };
 }

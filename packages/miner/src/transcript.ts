@@ -1,4 +1,4 @@
-import { type Action, clip, type Outcome, renderStep, type Step } from "@tasteloop/core";
+import { type Action, clip, type Outcome, renderStep, type Step, type Trajectory } from "@tasteloop/core";
 import type { Fold } from "./fold.ts";
 
 /** Characters kept of one output or edit. More than a prefix keeps, since evidence is quoted from it. */
@@ -42,4 +42,10 @@ export function transcriptOf(steps: readonly Step[], options: TranscriptOptions 
     return renderStep({ text, actions, user: shown(step.user ?? "", detail) }, from + offset, Number.POSITIVE_INFINITY);
   });
   return lines.filter(Boolean).join("\n");
+}
+
+/** A run's transcript, after whatever the agent was told that its task does not say. */
+export function wholeRun({ task, query = "", steps }: Trajectory, options?: TranscriptOptions): string {
+  const said = new Set(task.instruction.split(/\r?\n/));
+  return [...query.split(/\r?\n/).filter((line) => line && !said.has(line)), transcriptOf(steps, options)].join("\n");
 }

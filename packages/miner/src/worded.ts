@@ -5,7 +5,7 @@ import { createFold } from "./fold.ts";
 import * as prompts from "./prompts.ts";
 import { entriesOf, FINDINGS } from "./proposal.ts";
 import { runsOf } from "./runs.ts";
-import { DETAIL, outcomeInWords, transcriptOf } from "./transcript.ts";
+import { DETAIL, outcomeInWords, wholeRun } from "./transcript.ts";
 
 /** Tried in turn until a reading fits. Steps are cut out only when the least detail is still too much. */
 const DETAILS = [DETAIL, 600, 300, 150];
@@ -21,9 +21,9 @@ function runName(id: string): string {
 
 function render(cases: readonly Candidate[], runs: readonly Trajectory[], detail: number, room: number): string {
   const fold = createFold();
-  const sections = runs.map(({ id, steps, outcome }) => {
-    const name = runName(id);
-    return prompts.runSection(name, outcomeInWords(outcome), clip(transcriptOf(steps, { detail, fold, name }), room));
+  const sections = runs.map((run) => {
+    const name = runName(run.id);
+    return prompts.runSection(name, outcomeInWords(run.outcome), clip(wholeRun(run, { detail, fold, name }), room));
   });
   const lines = cases.map((candidate) => {
     const [first = "", second] = candidate.trajectoryIds.map(runName);

@@ -21,6 +21,7 @@ function read(record: unknown): Run[] {
       name: `${suite}-${labelAt(record, "task_id")}`,
       domain: "support",
       instruction: `Serve a customer who was briefed as follows. The agent learns of this only what the customer says.\n${brief}\n\n${policy}`,
+      query: [policy, ...opening.map((text) => `Customer: ${text.trim()}`)].join("\n\n").trim(),
       steps,
       mark: steps,
       attempt: labelAt(record, "trial"),

@@ -71,6 +71,7 @@ async function loadOwnSteps(db: Db, ids: readonly string[]): Promise<StoredTraje
     for (const { row, task } of rows) {
       const { id, source, model, settings, outcome } = row;
       const origin = {
+        query: row.query ?? undefined,
         stop: row.stop ?? undefined,
         path: row.path ?? undefined,
         attempt: row.attempt ?? undefined,

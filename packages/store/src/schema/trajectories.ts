@@ -13,6 +13,7 @@ export const trajectories = pgTable(
     source: text("source").notNull(),
     model: prose("model"),
     settings: prose("settings"),
+    query: prose("query"),
     status: text("status").$type<Outcome["status"]>().notNull(),
     outcome: document("outcome").$type<Outcome>().notNull(),
     stepCount: integer("step_count").notNull(),
