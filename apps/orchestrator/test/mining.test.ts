@@ -74,6 +74,16 @@ it("takes the pair first under a limit, and the rest later", async () => {
   expect(await run((job) => judge(job, { limit: 1 }))).toMatchObject({ accepted: 1, waiting: 1 });
 });
 
+it("moves on, under a limit, from a candidate whose request always fails", async () => {
+  const { run } = await setUp((request) =>
+    request.prompt.includes(": parallel;") ? failure(400, "Flagged.") : soundReply(request),
+  );
+  const once = () => run((job) => mine(job, { limit: 1 }));
+  expect(await once()).toMatchObject({ candidates: 0, waiting: 4 });
+  for (const waiting of [3, 2, 1]) expect(await once()).toMatchObject({ candidates: 1, waiting });
+  expect(Object.values((await once()).failed)).toEqual([1]);
+});
+
 it("asks again on the next run after junk from the generator or from one judge", async () => {
   let broken = "generator";
   const { run, db, requests } = await setUp((request) =>

@@ -10,7 +10,7 @@ import {
   wordingOf,
 } from "@tasteloop/miner";
 import type { Model } from "@tasteloop/models";
-import { loadCandidates, loadMinedStamps, loadRunSummaries } from "@tasteloop/store/candidates";
+import { loadCandidates, loadMinedStamps, loadRunSummaries, loadStalls } from "@tasteloop/store/candidates";
 import { loadTrajectories } from "@tasteloop/store/trajectories";
 import type { Job } from "../job.ts";
 import { modelFor } from "../model-pool.ts";
@@ -43,7 +43,11 @@ export async function planMining(job: Job, limit: number | undefined): Promise<M
     screened.withinNoise += plan.withinNoise;
     job.report({ stage: "mine", message: "tasks searched for candidates", done: tasks.length, total: open.length });
   }
-  const chosen = likeliestFirst(tasks.flatMap(({ unread }) => unread)).slice(0, limit);
+  const stalls = await loadStalls(db);
+  // A candidate whose request always fails must not use up every limit.
+  const chosen = likeliestFirst(tasks.flatMap(({ unread }) => unread))
+    .sort((one, other) => (stalls.get(one.id) ?? 0) - (stalls.get(other.id) ?? 0))
+    .slice(0, limit);
   const tokens = Math.min(generator.contextTokens, config.mine.readingTokens);
   // A small generator is shown only a glimpse of a run, so its context does not bound a reading.
   const readings = packReadings(chosen, generator.score ? config.mine.readingTokens : tokens);

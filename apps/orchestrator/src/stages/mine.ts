@@ -6,6 +6,7 @@ import {
   retractForks,
   saveMined,
   saveMinedStamps,
+  saveStalls,
 } from "@tasteloop/store/candidates";
 import { loadForks } from "@tasteloop/store/forks";
 import { loadJudged } from "@tasteloop/store/judgments";
@@ -74,6 +75,10 @@ export function mine(job: Job, { limit }: { limit?: number } = {}): Promise<Mine
         if (drop) dropped[drop.reason] = (dropped[drop.reason] ?? 0) + 1;
         else proposed++;
       }
+      await saveStalls(
+        db,
+        reading.flatMap(({ id }) => (read.has(id) ? [] : id)),
+      );
       if (problem) failed[problem] = (failed[problem] ?? 0) + reading.length - results.length;
       job.report({ stage: "mine", message: `candidates read, ${proposed} forks proposed`, done: read.size, total });
     });

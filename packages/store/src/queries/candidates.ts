@@ -2,6 +2,7 @@ import type { Candidate, Drop, Mined, Outcome } from "@tasteloop/core";
 import { and, count, eq, inArray, isNull, ne, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { candidates, forks, minedTasks } from "../schema/forks.ts";
+import { stalls } from "../schema/stalls.ts";
 import { trajectories } from "../schema/trajectories.ts";
 import { batches } from "./batches.ts";
 import { saveForks } from "./forks.ts";
@@ -24,6 +25,19 @@ export function saveMined(db: Db, results: readonly Mined[], round?: number): Pr
 export function loadCandidates(db: Db): Promise<Candidate[]> {
   const { id, taskId, method, trajectoryIds } = candidates;
   return db.select({ id, taskId, method, trajectoryIds }).from(candidates);
+}
+
+export async function saveStalls(db: Db, candidateIds: readonly string[]): Promise<void> {
+  if (candidateIds.length === 0) return;
+  await db
+    .insert(stalls)
+    .values(candidateIds.map((candidateId) => ({ candidateId })))
+    .onConflictDoUpdate({ target: stalls.candidateId, set: { tries: sql`${stalls.tries} + 1` } });
+}
+
+/** How often each candidate has been sent without a usable reply. */
+export async function loadStalls(db: Db): Promise<Map<string, number>> {
+  return new Map((await db.select().from(stalls)).map(({ candidateId, tries }) => [candidateId, tries]));
 }
 
 /** Drops these candidates' forks, accepted or not. Gives how many there were. */
