@@ -3,7 +3,7 @@ import type { Outcome } from "./trajectory.ts";
 type Score = Omit<Extract<Outcome, { status: "scored" }>, "status">;
 
 /** A pass is a reward of 1 and a failure one of 0, so both compare with a partial reward. */
-function scoreOf(outcome: Outcome): Score | null {
+export function scoreOf(outcome: Outcome): Score | null {
   if (outcome.status === "unscored") return null;
   if (outcome.status === "scored") return outcome;
   return { value: outcome.status === "passed" ? 1 : 0, metric: "reward", direction: "higher" };

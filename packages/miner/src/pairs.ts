@@ -1,4 +1,4 @@
-import type { Outcome, Trajectory } from "@tasteloop/core";
+import { type Outcome, scoreOf, type Trajectory } from "@tasteloop/core";
 import { groupsOf } from "./groups.ts";
 import { behaviourOf, noiseOf, withinNoise } from "./noise.ts";
 import { tamperingIn } from "./tampering.ts";
@@ -22,12 +22,11 @@ export interface Pairing {
 }
 
 /** Runs can be compared when they are on one `scale`; a higher `merit` is better. */
-export function standingOf(outcome: Outcome): { scale: string; merit: number } | null {
-  if (outcome.status === "unscored") return null;
-  if (outcome.status !== "scored") return { scale: "", merit: outcome.status === "passed" ? 1 : 0 };
-  if (!outcome.direction) return null;
-  const merit = outcome.direction === "higher" ? outcome.value : -outcome.value;
-  return { scale: `${outcome.direction} ${outcome.metric}`, merit };
+export function standingOf(outcome: Outcome): { scale: string; metric: string; merit: number } | null {
+  const score = scoreOf(outcome);
+  if (!score?.direction) return null;
+  const { metric, direction, value } = score;
+  return { scale: `${direction} ${metric}`, metric, merit: direction === "higher" ? value : -value };
 }
 
 interface Entrant {
@@ -65,14 +64,10 @@ export function pairRuns(runs: readonly Trajectory[], taken: readonly (readonly 
   const open: Pair[] = [];
   let noisy = 0;
   for (const scale of groupsOf(entrants, (entrant) => entrant.scale)) {
-    const outcome = scale[0]?.run.outcome;
-    const noise =
-      outcome?.status === "scored"
-        ? noiseOf(
-            scale.map(({ run }) => run),
-            outcome.metric,
-          )
-        : 0;
+    const noise = noiseOf(
+      scale.map(({ run }) => run),
+      scale[0]?.metric ?? "",
+    );
     const range = (scale[0]?.merit ?? 0) - (scale.at(-1)?.merit ?? 0);
     for (const [better, worse] of [...groupsOf(scale, ({ setup }) => setup), scale].flatMap(matches)) {
       const key = [better.behaviour, worse.behaviour].join();

@@ -23,6 +23,15 @@ describe("pairs", () => {
     expect(pairsOf([runOf("a", "passed"), dead, runOf("b", scored(0.2))])).toEqual([]);
   });
 
+  it("set a partial reward between a pass and a fail", () => {
+    const half = runOf("half", { status: "scored", value: 0.5, metric: "reward", direction: "higher" });
+    expect(pairsOf([runOf("all", "passed"), half, runOf("none", "failed")]).sort()).toEqual([
+      "all>half",
+      "all>none",
+      "half>none",
+    ]);
+  });
+
   it("stop at eight a task over all runs of the command, one model's runs first", () => {
     const runs = ["a", "b", "c", "d"].flatMap((id) => [
       runOf(`${id}1`, "passed", { model: id }),
