@@ -16,8 +16,9 @@ const COLUMNS = {
   attempt: ["attempt", "trial", "trial_name", "epoch", "session", "session_id"],
   model: ["model", "model_name"],
   path: ["path", "file"],
-  passed: ["passed", "pass", "resolved", "success", "outcome", "result", "status"],
+  passed: ["passed", "pass", "resolved", "success", "outcome", "result"],
 };
+const OUTCOME_COLUMNS = ["score", "reward", ...COLUMNS.passed];
 const TRAJECTORY_ID = /^[0-9a-f]{24}$/;
 const YES = /^(?:true|t|yes|y|1(?:[.,]0+)?|pass(?:ed)?|resolved|success)$/i;
 const NO = /^(?:false|f|no|n|0(?:[.,]0+)?|fail(?:ed|ure)?|unresolved)$/i;
@@ -35,9 +36,7 @@ export function columnName(heading: string): string {
 /** Whether these columns say both which run and how it went. */
 export function areOutcomeColumns(names: string[]): boolean {
   const has = (wanted: string[]): boolean => wanted.some((name) => names.includes(name));
-  return (
-    has(["id", ...COLUMNS.task, ...COLUMNS.attempt, ...COLUMNS.path]) && has(["score", "reward", ...COLUMNS.passed])
-  );
+  return has(["id", ...COLUMNS.task, ...COLUMNS.attempt, ...COLUMNS.path]) && has([...OUTCOME_COLUMNS, "status"]);
 }
 
 /** The first of these columns that is filled in, without the invisible characters that pasting leaves at its ends. */
@@ -60,7 +59,9 @@ function numberIn(text: string): number {
 }
 
 function outcomeIn(row: Fields): Outcome | undefined {
-  const [passed, earned, scored] = [cell(row, ...COLUMNS.passed), cell(row, "reward"), cell(row, "score")];
+  // Beside another outcome, even a blank one, a `status` of "success" or "failed" says only whether the job ran.
+  const verdicts = OUTCOME_COLUMNS.some((name) => name in row) ? COLUMNS.passed : ["status"];
+  const [passed, earned, scored] = [cell(row, ...verdicts), cell(row, "reward"), cell(row, "score")];
   if (passed && (YES.test(passed) || NO.test(passed))) return verdict(YES.test(passed));
   if (earned) return reward(numberIn(earned));
   if (scored) {
