@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { hashOf, type Split, UserError } from "@tasteloop/core";
+import { isDeepStrictEqual } from "node:util";
+import { type Fork, hashOf, type Split, UserError } from "@tasteloop/core";
 import {
   downloadRelease,
   freezeRelease,
@@ -36,9 +37,8 @@ function questionOf(fork: StoredFork): OpenRelease["questions"][number] {
 }
 
 /** Two publishers may both call theirs v1.0; the second then gets a suffix. */
-async function recordImport(job: Job, manifest: Manifest, questions: readonly ReleasedFork[]): Promise<string> {
+async function recordImport(job: Job, manifest: Manifest, forkIds: string[]): Promise<string> {
   const { schema_version, domains, ...header } = manifest;
-  const forkIds = questions.map(({ fork }) => fork.id);
   const content = hashOf(forkIds.toSorted());
   const holder = (await listReleases(job.db)).find(({ name }) => name === header.release);
   const taken = holder && hashOf(holder.forkIds.toSorted()) !== content;
@@ -47,22 +47,42 @@ async function recordImport(job: Job, manifest: Manifest, questions: readonly Re
   return name;
 }
 
+async function forksById(job: Job, forkIds: readonly string[]): Promise<Map<string, StoredFork>> {
+  const forks = new Map<string, StoredFork>();
+  for (const ids of batches(forkIds)) {
+    for (const fork of await loadForks(job.db, { ids })) forks.set(fork.id, fork);
+  }
+  return forks;
+}
+
+/** Our own exports keep their forks' ids. A row edited since is another question, with no answers saved for it. */
+async function store(job: Job, questions: readonly ReleasedFork[]): Promise<{ added: number; forkIds: string[] }> {
+  const known: Map<string, Fork> = await forksById(
+    job,
+    questions.map(({ fork }) => fork.id),
+  );
+  const forks = questions.map(({ fork, published }) => {
+    const { id, question, label } = fork;
+    const holder = known.get(id) ?? fork;
+    known.set(id, holder);
+    const edited = holder.label !== label || !isDeepStrictEqual(holder.question, question);
+    return { ...fork, id: edited ? hashOf(id, question, label) : id, published };
+  });
+  return { added: await saveForks(job.db, forks, { imported: true }), forkIds: forks.map(({ id }) => id) };
+}
+
 /** Stores imported questions, and their release when they come with a manifest. Gives how many were new. */
 export async function saveQuestions(
   job: Job,
   { questions, manifest }: { questions: readonly ReleasedFork[]; manifest?: Manifest },
 ): Promise<number> {
-  const forks = questions.map(({ fork, published }) => ({ ...fork, published }));
-  const added = await saveForks(job.db, forks, { imported: true });
-  if (manifest) await recordImport(job, manifest, questions);
+  const { added, forkIds } = await store(job, questions);
+  if (manifest) await recordImport(job, manifest, forkIds);
   return added;
 }
 
 async function withQuestions(job: Job, { name, header, forkIds }: StoredRelease): Promise<OpenRelease> {
-  const forks = new Map<string, StoredFork>();
-  for (const ids of batches(forkIds)) {
-    for (const fork of await loadForks(job.db, { ids })) forks.set(fork.id, fork);
-  }
+  const forks = await forksById(job, forkIds);
   const questions = forkIds.flatMap((id) => forks.get(id) ?? []).map(questionOf);
   return { name, header: header as ReleaseHeader, questions };
 }
@@ -75,8 +95,7 @@ export async function openRelease(job: Job, reference?: string): Promise<OpenRel
     const { manifest, questions } = await readRelease(
       isHubAddress(reference) ? await downloadRelease(reference, hub) : reference,
     );
-    await saveQuestions(job, { questions });
-    name = await recordImport(job, manifest, questions);
+    name = await recordImport(job, manifest, (await store(job, questions)).forkIds);
   }
   const releases = await listReleases(job.db);
   const found = releases.find((release) => name === undefined || release.name === name);
