@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { renderSteps } from "@tasteloop/core";
 import { describe, expect, it } from "vitest";
-import { atifLog, bashResult, bashUse, claudeLine, jsonl, readAll, readFiles, trial } from "./support/logs.ts";
+import { atifLog, bashResult, bashUse, chatRow, claudeLine, jsonl, readAll, readFiles, trial } from "./support/logs.ts";
 
 /** Written by Inspect 0.3.299 and mini-swe-agent 2.4.6 themselves, with scripted models. */
 const fixture = (name: string) => join(import.meta.dirname, "fixtures/import", name);
@@ -29,6 +29,14 @@ describe("readers", () => {
       { text: "Next.", actions: [{ command: "ls /nope", exitCode: 2 }] },
       { text: "Next.", actions: [{ exitCode: null }] },
     ]);
+  });
+
+  it("keeps all that a chat's user said first, and tells apart two models that acted alike", async () => {
+    const row = chatRow("sums");
+    row.messages.splice(1, 0, { role: "user", content: "Use no library." });
+    const { runs } = await readFiles({ "rows.jsonl": jsonl(["one", "two"].map((model) => ({ ...row, model }))) });
+    expect(runs[0]?.task.instruction).toBe("Solve sums.\n\nUse no library.");
+    expect(new Set(runs.map(({ id }) => id)).size).toBe(2);
   });
 
   it("keeps Claude Code's parallel calls and drops what was rewound", async () => {

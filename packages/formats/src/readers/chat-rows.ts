@@ -27,14 +27,15 @@ function read(record: unknown): Run[] {
   const { opening, steps } = readChat(messages);
   const id = firstLabel(record, ["instance_id", "task_id", "task_name"]);
   const [, name = id, attempt] = (id && id.length < 300 && NUMBERED_ATTEMPT.exec(id)) || [];
+  const model = firstLabel(record, ["model", "model_name"]);
   return [
     {
       name,
-      instruction: opening[0] ?? "",
+      instruction: opening.join("\n\n"),
       steps,
-      mark: steps,
+      mark: [steps, model],
       attempt: attempt ?? firstLabel(record, ["traj_id", "trajectory_id", "attempt", "trial", "run_id", "id"]),
-      model: firstLabel(record, ["model", "model_name"]),
+      model,
       stop: labelAt(record, "exit_status"),
       outcome: outcomeOf(record),
     },
