@@ -39,6 +39,17 @@ describe("readers", () => {
     expect(new Set(runs.map(({ id }) => id)).size).toBe(2);
   });
 
+  it("leaves an OpenHands run unscored when its evaluation crashed", async () => {
+    const history = [{ action: "run", args: { command: "make" } }];
+    const rows = [true, false].map((error_eval) => ({
+      instruction: "Build it.",
+      history,
+      report: { resolved: false, error_eval },
+    }));
+    const { runs } = await readFiles({ "output.jsonl": jsonl(rows) });
+    expect(runs.map(({ outcome }) => outcome.status)).toEqual(["unscored", "failed"]);
+  });
+
   it("keeps Claude Code's parallel calls and drops what was rewound", async () => {
     const { runs } = await readFiles({
       "s.jsonl": jsonl([

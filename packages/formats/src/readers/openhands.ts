@@ -82,7 +82,8 @@ function read(record: unknown): Run[] {
   for (const event of history.flat()) events.add(event);
   const run = events.run();
   const issue = ["owner", "repo", "number"].map((key) => labelAt(record, "issue", key));
-  const resolved = dig(record, "report", "resolved") ?? dig(record, "test_result", "report", "resolved");
+  const [own, nested] = [dig(record, "report"), dig(record, "test_result", "report")];
+  const report = dig(own, "resolved") === undefined ? nested : own;
   return [
     {
       ...run,
@@ -91,7 +92,9 @@ function read(record: unknown): Run[] {
       model: textAt(record, "metadata", "llm_config", "model") ?? run.model,
       settings: textAt(record, "metadata", "agent_class"),
       stop: textAt(record, "error"),
-      outcome: verdict(resolved ?? dig(record, "success")),
+      outcome: dig(report, "error_eval")
+        ? { status: "unscored", reason: "The evaluation crashed." }
+        : verdict(dig(report, "resolved") ?? dig(record, "success")),
     },
   ];
 }
