@@ -3,12 +3,15 @@ import manifest from "../../../package.json" with { type: "json" };
 import * as advice from "./commands/advice.ts";
 import * as evaluations from "./commands/evaluations.ts";
 import * as experiments from "./commands/experiments.ts";
+import * as forecast from "./commands/forecast.ts";
 import * as loop from "./commands/loop.ts";
 import * as mining from "./commands/mining.ts";
 import * as project from "./commands/project.ts";
 import * as releases from "./commands/releases.ts";
 import * as rollouts from "./commands/rollouts.ts";
+import * as serve from "./commands/serve.ts";
 import * as students from "./commands/students.ts";
+import * as tokens from "./commands/tokens.ts";
 import * as trajectories from "./commands/trajectories.ts";
 import * as workers from "./commands/workers.ts";
 
@@ -22,6 +25,8 @@ const exporter = new Command("export").description("write files").copyInheritedS
 for (const group of [
   project,
   loop,
+  serve,
+  tokens,
   trajectories,
   rollouts,
   mining,
@@ -30,6 +35,7 @@ for (const group of [
   advice,
   evaluations,
   releases,
+  forecast,
   workers,
 ]) {
   group.register({ root, export: exporter });

@@ -1,35 +1,37 @@
-import type { Estimate } from "@tasteloop/eval";
 import { loadTrainingForks } from "@tasteloop/store/forks";
-import { type Accuracy, listRounds, updateRound } from "@tasteloop/store/rounds";
-import { compareModels } from "../stages/evaluate.ts";
+import { saveFigures } from "@tasteloop/store/round-figures";
+import { listRounds, type Round, updateRound } from "@tasteloop/store/rounds";
 import { train } from "../stages/train.ts";
 import type { RoundJob } from "./nodes.ts";
+import { scoreFixed, scoreFresh, scoresOf } from "./round-scores.ts";
+
+async function lastWithStudent(job: RoundJob): Promise<Round | undefined> {
+  return (await listRounds(job.db)).findLast(({ number, studentId }) => number < job.round && studentId);
+}
+
+async function trainAndRecord(job: RoundJob): Promise<string | null> {
+  const { studentId, loss } = await train(job);
+  if (loss) await saveFigures(job.db, job.round, { loss });
+  return studentId;
+}
 
 /** The round's student: a new one once enough forks have arrived since the last, else that one. */
 export async function trainWhenDue(job: RoundJob): Promise<string | null> {
-  const last = (await listRounds(job.db)).findLast(({ number, studentId }) => number < job.round && studentId);
+  const last = await lastWithStudent(job);
   const offered = (await loadTrainingForks(job.db)).length;
   const due = !last || Math.abs(offered - (last.trainingForks ?? 0)) >= job.config.loop.retrainAfter;
-  const { studentId, trainingForks } = due ? { ...(await train(job)), trainingForks: offered } : last;
+  const { studentId, trainingForks } = due ? { studentId: await trainAndRecord(job), trainingForks: offered } : last;
   if (!due) job.report({ stage: "train", message: "too few new forks to train again" });
   if (!studentId) job.report({ stage: "train", message: `no student yet: ${offered} accepted forks of train tasks` });
   await updateRound(job.db, job.round, { studentId, trainingForks });
   return studentId;
 }
 
-function accuracyOf({ value, low, high }: Estimate): Accuracy {
-  return { value, interval: [low, high] };
-}
-
-/** The student and its base, on the same `test` questions. */
+/** The student and its base, on the same questions. All of `test` comes last, as reports show the newest run. */
 export async function scoreStudent(job: RoundJob, studentId: string): Promise<void> {
-  const contest = { model: studentId, baseline: job.config.roles.student, split: "test" as const };
-  const { model, baseline } = await compareModels(job, contest);
-  if (model.questions === 0) return job.report({ stage: "eval", message: "no accepted forks of test tasks yet" });
-  const scores = {
-    questions: model.questions,
-    student: accuracyOf(model.accuracy),
-    base: accuracyOf(baseline.accuracy),
-  };
-  await updateRound(job.db, job.round, { scores });
+  await scoreFresh(job, (await lastWithStudent(job))?.studentId ?? null);
+  await scoreFixed(job, studentId);
+  const scores = await scoresOf(job, studentId, { split: "test" });
+  if (scores) await updateRound(job.db, job.round, { scores });
+  else job.report({ stage: "eval", message: "no accepted forks of test tasks yet" });
 }

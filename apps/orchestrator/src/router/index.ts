@@ -14,6 +14,12 @@ export const appRouter = router({
   advice: lazy(() => import("./advice.ts")),
   evaluations: lazy(() => import("./evaluations.ts")),
   releases: lazy(() => import("./releases.ts")),
+  overview: lazy(() => import("./overview.ts")),
+  runs: lazy(() => import("./runs.ts")),
+  boards: lazy(() => import("./boards.ts")),
+  reviews: lazy(() => import("./reviews.ts")),
+  tokens: lazy(() => import("./tokens.ts")),
+  forecast: lazy(() => import("./forecast.ts")),
   workers: lazy(() => import("./workers.ts")),
 });
 

@@ -1,15 +1,22 @@
-import { listRounds } from "@tasteloop/store/rounds";
+import { UserError } from "@tasteloop/core";
+import { loadLoop, setWish } from "@tasteloop/store/loop-state";
+import { listRoundFigures } from "@tasteloop/store/round-figures";
 import { z } from "zod";
-import { admin, router, streamJob, viewer } from "./trpc.ts";
+import { runSteered } from "../graph/steer.ts";
+import { operator, router, streamJob, viewer } from "./trpc.ts";
 
-const LoopInput = z.object({ rounds: z.int().min(1).optional() });
+const runs = operator.input(z.object({ rounds: z.int().min(1).optional() }));
 
 export const roundsRouter = router({
-  list: viewer.query(({ ctx }) => listRounds(ctx.store.db)),
-  run: admin
-    .input(LoopInput)
-    .mutation((call) => streamJob(call, async (job) => (await import("../graph/loop.ts")).runLoop(job, call.input))),
-  demo: admin
-    .input(LoopInput)
-    .mutation((call) => streamJob(call, async (job) => (await import("../graph/demo.ts")).runDemo(job, call.input))),
+  list: viewer.query(({ ctx }) => listRoundFigures(ctx.store.db)),
+  loop: viewer.query(({ ctx }) => loadLoop(ctx.store.db)),
+  steer: operator.input(z.object({ wish: z.enum(["run", "pause", "cancel"]) })).mutation(async ({ ctx, input }) => {
+    if (!(await setWish(ctx.store.db, input.wish))) throw new UserError("No loop is running.");
+  }),
+  run: runs.mutation((call) =>
+    streamJob(call, async (job) => runSteered(job, (await import("../graph/loop.ts")).runLoop, call.input)),
+  ),
+  demo: runs.mutation((call) =>
+    streamJob(call, async (job) => runSteered(job, (await import("../graph/demo.ts")).runDemo, call.input)),
+  ),
 });

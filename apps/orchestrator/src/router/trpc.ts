@@ -4,39 +4,57 @@ import { initTRPC, TRPCError } from "@trpc/server";
 import { ZodError } from "zod";
 import type { Job } from "../job.ts";
 import type { Project } from "../project.ts";
-
-export type Role = "viewer" | "admin";
+import { type Access, type Caller, may } from "../server/access.ts";
 
 export interface Context extends Project {
-  role: Role;
+  caller: Caller;
   /** Keeps the database open until this work has settled, even when its caller has gone. */
   hold(work: Promise<unknown>): void;
 }
 
-const t = initTRPC.context<Context>().create({
-  isDev: false,
-  // A stage can be silent for longer than an HTTP client waits.
-  jsonl: { pingMs: 10_000 },
-  errorFormatter({ shape, error: { cause }, ctx }) {
-    if (cause instanceof ZodError && shape.data.code === "BAD_REQUEST") {
-      const message = cause.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; ");
-      return { ...shape, message, data: { ...shape.data, trace: undefined } };
-    }
-    const trace = ctx?.role === "admin" && !(cause instanceof UserError) ? cause?.stack : undefined;
-    return { ...shape, data: { ...shape.data, trace } };
-  },
-});
+const t = initTRPC
+  .context<Context>()
+  .meta<{ least: Access }>()
+  .create({
+    isDev: false,
+    // A stage can be silent for longer than an HTTP client waits.
+    jsonl: { pingMs: 10_000 },
+    errorFormatter({ shape, error: { cause }, ctx }) {
+      if (cause instanceof ZodError && shape.data.code === "BAD_REQUEST") {
+        const message = cause.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; ");
+        return { ...shape, message, data: { ...shape.data, trace: undefined } };
+      }
+      const trace = ctx?.caller.role === "command" && !(cause instanceof UserError) ? cause?.stack : undefined;
+      return { ...shape, data: { ...shape.data, trace } };
+    },
+  });
 
 export const router = t.router;
 
-/** Reads only. The dashboard may call these. */
-export const viewer = t.procedure;
+function needing(least: Access): typeof t.procedure {
+  return t.procedure.meta({ least }).use(({ ctx, next }) => {
+    if (may(ctx.caller, least)) return next();
+    const message = least === "command" ? "Only the command line may do this." : `This needs the ${least} role.`;
+    throw new TRPCError({ code: "FORBIDDEN", message });
+  });
+}
 
-/** Anything that changes the project, spends money or touches files. */
-export const admin = t.procedure.use(({ ctx, next }) => {
-  if (ctx.role !== "admin") throw new TRPCError({ code: "FORBIDDEN", message: "This needs the admin role." });
-  return next();
-});
+/** Reads only. A browser on loopback may call these without signing in. */
+export const viewer = needing("viewer");
+
+/** Records a person's judgment. */
+export const reviewer = needing("reviewer");
+
+/** Steers the project or spends money, and takes no path of the host. Admin tokens may call these. */
+export const operator = needing("admin");
+
+/** Everything else, and all that takes a path of the host. For the command line: no token reaches these. */
+export const admin = needing("command");
+
+export function found<T>(value: T | null | undefined, noun: string): T {
+  if (value != null) return value;
+  throw new TRPCError({ code: "NOT_FOUND", message: `There is no such ${noun} in this project.` });
+}
 
 export type JobEvent<T> = { progress: Progress } | { result: T };
 

@@ -1,13 +1,13 @@
 import type { Store } from "@tasteloop/store";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { appRouter } from "../router/index.ts";
-import type { Role } from "../router/trpc.ts";
+import type { Caller } from "./access.ts";
 
 export const API_PATH = "/trpc";
 
 /** Something that answers the router's requests. */
 export interface Backend {
-  fetch(request: Request, role: Role): Promise<Response>;
+  fetch(request: Request, caller: Caller): Promise<Response>;
   /** Waits for the work under way, then lets go of the database. */
   close(): Promise<void>;
 }
@@ -30,12 +30,12 @@ export function localBackend(dir: string, store: Store): LocalBackend {
   return {
     hold,
     idle,
-    fetch: (req: Request, role: Role): Promise<Response> =>
+    fetch: (req: Request, caller: Caller): Promise<Response> =>
       fetchRequestHandler({
         endpoint: API_PATH,
         req,
         router: appRouter,
-        createContext: () => ({ dir, store, role, hold }),
+        createContext: () => ({ dir, store, caller, hold }),
       }),
     close: (): Promise<void> => idle().then(() => store.close()),
   };

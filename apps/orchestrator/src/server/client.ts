@@ -1,15 +1,18 @@
 import type { Report } from "@tasteloop/core";
 import { createTRPCClient, httpBatchStreamLink, type TRPCClient } from "@trpc/client";
 import type { AppRouter } from "../router/index.ts";
-import type { JobEvent, Role } from "../router/trpc.ts";
+import type { JobEvent } from "../router/trpc.ts";
+import type { Caller } from "./access.ts";
 import { API_PATH, type Backend } from "./backend.ts";
 
 export type Api = TRPCClient<AppRouter>;
 
-export function createApi(backend: Backend, role: Role, signal: AbortSignal): Api {
+/** A client for a caller, or for the command line at one of its two levels. */
+export function createApi(backend: Backend, who: Caller | "admin" | "viewer", signal: AbortSignal): Api {
+  const caller: Caller = typeof who === "string" ? { role: who === "admin" ? "command" : who, name: null } : who;
   const link = httpBatchStreamLink({
     url: `http://localhost${API_PATH}`,
-    fetch: (url, init) => backend.fetch(new Request(url, { ...(init as RequestInit), signal }), role),
+    fetch: (url, init) => backend.fetch(new Request(url, { ...(init as RequestInit), signal }), caller),
   });
   return createTRPCClient<AppRouter>({ links: [link] });
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openStore } from "@tasteloop/store";
 import { stateDirOf } from "../project.ts";
-import type { Role } from "../router/trpc.ts";
+import type { Caller } from "./access.ts";
 import { type Backend, localBackend } from "./backend.ts";
 
 /** The embedded database, through its owner. Whenever there is none, this process becomes it. */
@@ -12,11 +12,11 @@ async function embeddedBackend(dir: string): Promise<Backend> {
   let owned: Promise<Backend | null> = tryToOwn(dir);
   await owned;
   return {
-    async fetch(request: Request, role: Role): Promise<Response> {
+    async fetch(request: Request, caller: Caller): Promise<Response> {
       for (;;) {
         owned = owned.then((backend) => backend ?? tryToOwn(dir));
         const backend = await owned;
-        const response = await (backend ? backend.fetch(request, role) : askOwner(dir, request, role));
+        const response = await (backend ? backend.fetch(request, caller) : askOwner(dir, request, caller));
         if (response) return response;
         await sleep(50, undefined, { signal: request.signal });
       }

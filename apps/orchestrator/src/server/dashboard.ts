@@ -1,46 +1,92 @@
+import { randomBytes } from "node:crypto";
+import { isIPv6 } from "node:net";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { assetPath, UserError } from "@tasteloop/core";
 import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { API_PATH, type Backend } from "./backend.ts";
+import { createApi } from "./client.ts";
+import { type Gated, identify, isLoopback, refuseForeign, type Starter } from "./gate.ts";
 import { LOOPBACK, listen } from "./listen.ts";
+import { renderMetrics } from "./metrics.ts";
+import { type LoopKind, startLoop } from "./start-loop.ts";
 
 const DEFAULT_PORT = 4747;
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 const PAGES = assetPath("apps/dashboard/dist");
+const POLICY = { defaultSrc: ["'self'"], styleSrc: ["'self'", "'unsafe-inline'"], frameAncestors: ["'none'"] };
+
+export interface ServeOptions {
+  /** With none, a free one stands in for a taken default. */
+  port?: number;
+  host?: string;
+  /** Requires sign-in on loopback too. */
+  signIn?: boolean;
+  /** What the page's Start button runs. */
+  loop: LoopKind;
+}
 
 export interface Dashboard {
   url: string;
+  /** A link that signs its holder in as an admin until the server stops. Null where sign-in is required. */
+  signIn: string | null;
   close(): void;
 }
 
-function dashboardApp(backend: Backend): Hono {
-  return new Hono()
-    .use(async (c, next) => {
-      // A foreign Host is another site's name pointed at this machine; a foreign Origin is another site's script.
-      const host = c.req.header("host") ?? "";
-      const origin = c.req.header("origin") ?? `http://${host}`;
-      if (!LOOPBACK_HOST.test(host) || origin !== `http://${host}`) return c.text("Foreign Host or Origin.", 403);
-      return next();
-    })
-    .use(
-      secureHeaders({
-        strictTransportSecurity: false,
-        contentSecurityPolicy: { defaultSrc: ["'self'"], styleSrc: ["'self'", "'unsafe-inline'"] },
-      }),
+function dashboardApp(backend: Backend, starter: Starter | null, loop: LoopKind, signal: AbortSignal): Hono<Gated> {
+  const own = createApi(backend, "admin", signal);
+  const signedIn = identify(own, starter);
+  return new Hono<Gated>()
+    .use(refuseForeign({ anyHost: !starter }))
+    .use(secureHeaders({ strictTransportSecurity: false, contentSecurityPolicy: POLICY }))
+    .get("/healthz", (c) =>
+      own.rounds.loop.query().then(
+        () => c.text("ok"),
+        () => c.text("The database does not answer.", 503),
+      ),
     )
-    .all(`${API_PATH}/*`, (c) => backend.fetch(c.req.raw, "viewer"))
+    .get("/metrics", signedIn, async (c) =>
+      c.text(await renderMetrics(own), 200, { "content-type": "text/plain; version=0.0.4; charset=utf-8" }),
+    )
+    .post("/loop", signedIn, (c) => {
+      const rounds = c.req.query("rounds");
+      return startLoop(createApi(backend, c.var.caller, signal), loop, rounds ? { rounds: Number(rounds) } : {});
+    })
+    .all(`${API_PATH}/*`, signedIn, bodyLimit({ maxSize: 2 ** 20 }), async (c) => {
+      const response = await backend.fetch(c.req.raw, c.var.caller);
+      return c.newResponse(response.body, response);
+    })
+    .use(async (c, next) => {
+      c.header("cache-control", c.req.path.startsWith("/assets/") ? "max-age=31536000, immutable" : "no-cache");
+      await next();
+    })
     .use(serveStatic({ root: PAGES }))
+    .get("/assets/*", (c) => c.notFound())
     .get("*", serveStatic({ root: PAGES, path: "index.html" }));
 }
 
-/** Serves the dashboard and the read-only API. With no port given, a free one stands in for a taken default. */
-export async function serveDashboard(backend: Backend, wanted: number | undefined): Promise<Dashboard> {
-  const { fetch } = dashboardApp(backend);
-  const { server, port } = await listen(wanted ?? DEFAULT_PORT, fetch).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "EADDRINUSE") throw error;
+export async function serveDashboard(backend: Backend, options: ServeOptions): Promise<Dashboard> {
+  const { port: wanted, host = LOOPBACK, loop } = options;
+  const name = isIPv6(host) ? `[${host}]` : host;
+  const open = isLoopback(name) && !options.signIn;
+  const starter = open
+    ? { secret: randomBytes(24).toString("base64url"), name: `${process.env.USER ?? "owner"} (local)` }
+    : null;
+  const closing = new AbortController();
+  const { fetch } = dashboardApp(backend, starter, loop, closing.signal);
+  const { server, port } = await listen(wanted ?? DEFAULT_PORT, fetch, host).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "EADDRINUSE")
+      throw new UserError(`Cannot listen on ${name}: ${error.code}. Check --host and --port.`);
     if (wanted !== undefined) throw new UserError(`Port ${wanted} is taken. Choose another with --port.`);
-    return listen(0, fetch);
+    return listen(0, fetch, host);
   });
-  return { url: `http://${LOOPBACK}:${port}`, close: (): void => server.close().closeAllConnections() };
+  const url = `http://${name}:${port}`;
+  return {
+    url,
+    signIn: starter && `${url}/#token=${starter.secret}`,
+    close(): void {
+      closing.abort();
+      server.close().closeAllConnections();
+    },
+  };
 }

@@ -5,12 +5,13 @@ import { getRequestListener } from "@hono/node-server";
 
 export const LOOPBACK = "127.0.0.1";
 
-/** Serves `handle` on loopback. Port 0 takes any free one. */
+/** Serves `handle`, by default on loopback. Port 0 takes any free one. */
 export async function listen(
   port: number,
   handle: (request: Request) => Response | Promise<Response>,
+  host: string = LOOPBACK,
 ): Promise<{ server: Server; port: number }> {
   const server = createServer(getRequestListener(handle, { overrideGlobalObjects: false }));
-  await once(server.listen(port, LOOPBACK), "listening");
+  await once(server.listen(port, host), "listening");
   return { server, port: (server.address() as AddressInfo).port };
 }

@@ -1,11 +1,11 @@
-import { randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { closeSync, openSync } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { openStore } from "@tasteloop/store";
 import { tryLock } from "fs-native-extensions";
 import { stateDirOf } from "../project.ts";
-import type { Role } from "../router/trpc.ts";
+import { type Caller, sameSecret } from "./access.ts";
 import { type Backend, localBackend } from "./backend.ts";
 import { LOOPBACK, listen } from "./listen.ts";
 
@@ -17,15 +17,10 @@ interface Address {
 }
 
 const TOKEN_HEADER = "x-tasteloop-token";
-const ROLE_HEADER = "x-tasteloop-role";
+const CALLER_HEADER = "x-tasteloop-caller";
 
 function addressFile(dir: string): string {
   return join(stateDirOf(dir), "owner.json");
-}
-
-function carries(request: Request, token: string): boolean {
-  const given = Buffer.from(request.headers.get(TOKEN_HEADER) ?? "");
-  return given.length === token.length && timingSafeEqual(given, Buffer.from(token));
 }
 
 async function own(dir: string, release: () => void): Promise<Backend> {
@@ -34,8 +29,8 @@ async function own(dir: string, release: () => void): Promise<Backend> {
   const local = localBackend(dir, await openStore({ dir: join(stateDirOf(dir), "db") }));
   const token = randomBytes(32).toString("hex");
   const { server, port } = await listen(0, (request) =>
-    carries(request, token)
-      ? local.fetch(request, request.headers.get(ROLE_HEADER) === "admin" ? "admin" : "viewer")
+    sameSecret(request.headers.get(TOKEN_HEADER) ?? "", token)
+      ? local.fetch(request, JSON.parse(decodeURIComponent(request.headers.get(CALLER_HEADER) ?? "")))
       : new Response("Wrong token.", { status: 401 }),
   );
   server.on("request", (_, response) => {
@@ -72,14 +67,14 @@ export async function tryToOwn(dir: string): Promise<Backend | null> {
 }
 
 /** Null when the request was not taken, because the owner is still starting or has just left. */
-export async function askOwner(dir: string, request: Request, role: Role): Promise<Response | null> {
+export async function askOwner(dir: string, request: Request, caller: Caller): Promise<Response | null> {
   try {
     const { port, token }: Address = JSON.parse(await readFile(addressFile(dir), "utf8"));
     const { pathname, search } = new URL(request.url);
     const passed = [...request.headers].filter(([name]) => name === "content-type" || name === "trpc-accept");
     const response = await fetch(`http://${LOOPBACK}:${port}${pathname}${search}`, {
       method: request.method,
-      headers: [...passed, [TOKEN_HEADER, token], [ROLE_HEADER, role]],
+      headers: [...passed, [TOKEN_HEADER, token], [CALLER_HEADER, encodeURIComponent(JSON.stringify(caller))]],
       body: request.body && (await request.clone().arrayBuffer()),
       signal: request.signal,
     });

@@ -1,5 +1,5 @@
 import type { ForkStatus, Outcome } from "@tasteloop/core";
-import { count } from "drizzle-orm";
+import { count, desc, eq, min, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { forks } from "../schema/forks.ts";
 import { students } from "../schema/students.ts";
@@ -46,4 +46,19 @@ export async function countAll(db: Db): Promise<Counts> {
   }
   counts.drops = [...drops].map(([reason, count]) => ({ reason, count })).sort((a, b) => b.count - a.count);
   return counts;
+}
+
+/** The commonest causes of unscored runs in the newest rounds, each with one such run. */
+export async function countUnscored(
+  db: Db,
+): Promise<{ round: number | null; reason: string; count: number; example: string | null }[]> {
+  const { round, outcome, id, status } = trajectories;
+  const groups = await db
+    .select({ round, outcome, count: count(), example: min(id) })
+    .from(trajectories)
+    .where(eq(status, "unscored"))
+    .groupBy(round, outcome)
+    .orderBy(sql`${round} desc nulls last`, desc(count()))
+    .limit(20);
+  return groups.map(({ outcome, ...group }) => ({ ...group, reason: "reason" in outcome ? outcome.reason : "" }));
 }

@@ -1,27 +1,57 @@
-import type { ForkStatus, Method, Question, Split } from "@tasteloop/core";
-import { desc, eq } from "drizzle-orm";
+import type { ForkStatus, Horizon, Method, Split } from "@tasteloop/core";
+import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { forks } from "../schema/forks.ts";
 import { tasks } from "../schema/tasks.ts";
+import { spaced, wordsOf } from "../schema/words.ts";
+import { nameHas } from "./browse.ts";
 
-export interface ForkLine {
-  id: string;
-  task: string;
-  method: Method;
-  split: Split;
-  options: Question["options"];
-  dropReason: string | null;
+/** A paged search stops at this many matches, so that a common word costs no more than a rare one. */
+export const MOST_MATCHES = 1000;
+
+export interface ForkQuery {
+  status: ForkStatus;
+  /** Words of the options, or a part of the task's name. */
+  search?: string;
+  method?: Method;
+  split?: Split;
+  horizon?: Horizon;
+  reason?: string;
+  taskId?: string;
 }
 
-/** A page of forks, newest first, without their long texts. */
-export function listForks(db: Db, page: { status: ForkStatus; offset: number; limit: number }): Promise<ForkLine[]> {
-  const { id, method, split, options, dropReason } = forks;
-  return db
-    .select({ id, task: tasks.name, method, split, options, dropReason })
+type Shown = "id" | "method" | "split" | "horizon" | "options" | "label" | "dropReason";
+export type ForkLine = Pick<typeof forks.$inferSelect, Shown> & { task: string; matches: number };
+
+function filterOf({ status, method, split, horizon, reason, taskId }: ForkQuery): SQL | undefined {
+  return and(
+    eq(forks.status, status),
+    method && eq(forks.method, method),
+    split && eq(forks.split, split),
+    horizon && eq(forks.horizon, horizon),
+    reason ? eq(forks.dropReason, reason) : undefined,
+    taskId ? eq(forks.taskId, taskId) : undefined,
+  );
+}
+
+function matching(db: Db, search: string, filter: SQL | undefined, most: number | null): SQL {
+  const ids = (where: SQL): SQL => db.select({ id: forks.id }).from(forks).where(and(filter, where)).getSQL();
+  const text = sql`${sql.param(search, tasks.name)}::text`;
+  const byWords = ids(sql`${wordsOf(forks.options)} @@ plainto_tsquery('simple', ${spaced(text)})`);
+  const byTask = ids(inArray(forks.taskId, db.select({ id: tasks.id }).from(tasks).where(nameHas(search))));
+  return sql`${forks.id} = any(array((${byWords} limit ${most}) union (${byTask} limit ${most})))`;
+}
+
+/** Forks without their long texts, newest first: a page of them, or all. */
+export function listForks(db: Db, query: ForkQuery, page?: { offset: number; limit: number }): Promise<ForkLine[]> {
+  const { id, method, split, horizon, options, label, dropReason } = forks;
+  const filter = filterOf(query);
+  const matches = (query.search ? sql`count(*) over ()` : sql`0`).mapWith(Number);
+  const lines = db
+    .select({ id, task: tasks.name, method, split, horizon, options, label, dropReason, matches })
     .from(forks)
     .innerJoin(tasks, eq(tasks.id, forks.taskId))
-    .where(eq(forks.status, page.status))
-    .orderBy(desc(forks.createdAt), desc(forks.id))
-    .offset(page.offset)
-    .limit(page.limit);
+    .where(query.search ? matching(db, query.search, filter, page ? MOST_MATCHES : null) : filter)
+    .orderBy(desc(forks.createdAt), desc(forks.id));
+  return page ? lines.offset(page.offset).limit(page.limit) : lines;
 }

@@ -2,6 +2,7 @@ import type { Evidence, ForkStatus, Horizon, Method, Provenance, Question, Side,
 import { boolean, index, integer, pgTable, smallint, text } from "drizzle-orm/pg-core";
 import { document, moment, prose } from "./columns.ts";
 import { tasks } from "./tasks.ts";
+import { wordsOf } from "./words.ts";
 
 /** What a release says of a question beyond the fork itself, kept so that exporting it loses nothing. */
 export interface Published {
@@ -44,6 +45,7 @@ export const forks = pgTable(
     index("forks_task").on(table.taskId),
     index("forks_funnel").on(table.status, table.dropReason, table.imported),
     index("forks_newest").on(table.status, table.createdAt, table.id),
+    index("forks_words").using("gin", wordsOf(table.options)),
   ],
 );
 

@@ -1,0 +1,51 @@
+import type { Api } from "./client.ts";
+
+type Sample = [labels: Record<string, string>, value: number];
+
+function gauge(name: string, help: string, samples: Sample[]): string {
+  const lines = samples.map(([labels, value]) => {
+    const pairs = Object.entries(labels).map(
+      ([key, text]) => `${key}="${text.replace(/[\\"]/g, "\\$&").replaceAll("\n", "\\n")}"`,
+    );
+    return `tasteloop_${name}${pairs.length > 0 ? `{${pairs}}` : ""} ${value}\n`;
+  });
+  return `# HELP tasteloop_${name} ${help}\n# TYPE tasteloop_${name} gauge\n${lines.join("")}`;
+}
+
+function by(label: string, values: Record<string, number>): Sample[] {
+  return Object.entries(values).map(([key, value]) => [{ [label]: key }, value]);
+}
+
+/** The project in Prometheus's text format. */
+export async function renderMetrics(api: Api): Promise<string> {
+  const [counts, { byRole }, rounds, loop, { queues }] = await Promise.all([
+    api.overview.counts.query(),
+    api.overview.spend.query(),
+    api.rounds.list.query(),
+    api.rounds.loop.query(),
+    api.workers.overview.query(),
+  ]);
+  const { total, ...outcomes } = counts.trajectories;
+  const { imported, ...statuses } = counts.forks;
+  const scores = rounds.findLast((round) => round.scores)?.scores;
+  const spent = (key: "usd" | "unpricedTokens"): Sample[] =>
+    byRole.map((row) => [{ role: row.role, model: row.model }, row[key]]);
+  const queued = (key: "waiting" | "workers"): Sample[] => queues.map((queue) => [{ role: queue.role }, queue[key]]);
+  const states = ["idle", "running", "paused"].map((state): Sample => [{ state }, Number(state === loop.state)]);
+  return [
+    gauge("trajectories", "Trajectories by outcome.", by("outcome", outcomes)),
+    gauge("forks", "Forks by status.", by("status", statuses)),
+    gauge("rounds", "Rounds started.", [[{}, rounds.length]]),
+    gauge("loop", "1 for the state that the loop is in.", states),
+    gauge("loop_silent_seconds", "Time since a running loop reported progress.", [[{}, loop.silentSeconds]]),
+    gauge(
+      "accuracy_ratio",
+      "Both-order accuracy on test questions in the last scored round.",
+      scores ? by("model", { student: scores.student.value, base: scores.base.value }) : [],
+    ),
+    gauge("spend_usd", "Spend so far.", spent("usd")),
+    gauge("unpriced_tokens", "Tokens whose price is unknown.", spent("unpricedTokens")),
+    gauge("queue_waiting", "Units of work that wait for a worker.", queued("waiting")),
+    gauge("workers", "Live workers.", queued("workers")),
+  ].join("");
+}

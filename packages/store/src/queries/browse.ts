@@ -1,0 +1,86 @@
+import type { Step } from "@tasteloop/core";
+import { and, count, desc, eq, getTableColumns, gte, inArray, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
+import type { Db } from "../database.ts";
+import { tasks } from "../schema/tasks.ts";
+import { stepPages, trajectories } from "../schema/trajectories.ts";
+
+type TaskRow = typeof tasks.$inferSelect;
+
+/** `passed` and `failed` count independent runs only: a branch is no sample of a pass rate. */
+export type TaskLine = Pick<TaskRow, "id" | "name" | "domain" | "split"> & Record<"runs" | "passed" | "failed", number>;
+export type RunHead = Omit<typeof trajectories.$inferSelect, "path"> & { task: string };
+
+/** Folding case under the C collation is several times faster, and leaves letters outside ASCII as they are. */
+export function nameHas(text: string): SQL {
+  return sql`strpos(lower(${tasks.name} collate "C"), lower(${sql.param(text, tasks.name)}::text collate "C")) > 0`;
+}
+
+export async function listTaskLines(
+  db: Db,
+  page: { search?: string; offset: number; limit: number },
+): Promise<TaskLine[]> {
+  const { id, name, domain, split } = tasks;
+  const lines = await db
+    .select({ id, name, domain, split })
+    .from(tasks)
+    .where(page.search ? nameHas(page.search) : undefined)
+    .orderBy(sql`${name} collate "C"`, id)
+    .offset(page.offset)
+    .limit(page.limit);
+  const ended = (status: "passed" | "failed"): SQL<number> =>
+    count(sql`case when ${and(eq(trajectories.status, status), isNull(trajectories.parentId))} then 1 end`);
+  const tallies = await db
+    .select({ id: trajectories.taskId, runs: count(), passed: ended("passed"), failed: ended("failed") })
+    .from(trajectories)
+    .where(
+      inArray(
+        trajectories.taskId,
+        lines.map((line) => line.id),
+      ),
+    )
+    .groupBy(trajectories.taskId);
+  return lines.map((line) => ({
+    runs: 0,
+    passed: 0,
+    failed: 0,
+    ...tallies.find((row) => row.id === line.id),
+    ...line,
+  }));
+}
+
+export async function findTask(db: Db, id: string): Promise<TaskRow | undefined> {
+  return (await db.select().from(tasks).where(eq(tasks.id, id)))[0];
+}
+
+export async function findRunHead(db: Db, id: string): Promise<RunHead | undefined> {
+  const { path, ...columns } = getTableColumns(trajectories);
+  const [head] = await db
+    .select({ ...columns, task: tasks.name })
+    .from(trajectories)
+    .innerJoin(tasks, eq(tasks.id, trajectories.taskId))
+    .where(eq(trajectories.id, id));
+  return head;
+}
+
+/** The steps from `from` up to `to`, reading only the pages that hold them. A branch's early ones are its parent's. */
+export async function loadSteps(db: Db, run: RunHead, from: number, to: number): Promise<Step[]> {
+  const start = Math.max(from, run.branchStep ?? 0);
+  const parent = run.parentId && from < start ? await findRunHead(db, run.parentId) : undefined;
+  const shared = parent ? await loadSteps(db, parent, from, Math.min(to, start)) : [];
+  if (to <= start) return shared;
+  const { trajectoryId, firstStep } = stepPages;
+  const own = eq(trajectoryId, run.id);
+  const opening = db
+    .select({ firstStep })
+    .from(stepPages)
+    .where(and(own, lte(firstStep, start)))
+    .orderBy(desc(firstStep))
+    .limit(1);
+  const pages = await db
+    .select()
+    .from(stepPages)
+    .where(and(own, gte(firstStep, sql`(${opening})`), lt(firstStep, to)))
+    .orderBy(firstStep);
+  const offset = pages[0]?.firstStep ?? 0;
+  return [...shared, ...pages.flatMap(({ steps }) => steps).slice(start - offset, to - offset)];
+}

@@ -1,0 +1,55 @@
+import type { Progress, Side } from "@tasteloop/core";
+import { boolean, integer, pgTable, text, unique, uuid } from "drizzle-orm/pg-core";
+import { document, moment, prose } from "./columns.ts";
+import { forks } from "./forks.ts";
+import { type RoundScores, rounds } from "./rounds.ts";
+
+export const tokens = pgTable("tokens", {
+  name: prose("name").primaryKey(),
+  role: text("role").$type<"viewer" | "reviewer" | "admin">().notNull(),
+  digest: text("digest").notNull().unique(),
+  createdAt: moment("created_at").notNull().defaultNow(),
+});
+
+/** One person's two choices on one fork, as stored sides. */
+export const reviews = pgTable(
+  "reviews",
+  {
+    ticket: uuid("ticket").primaryKey().defaultRandom(),
+    reviewer: prose("reviewer").notNull(),
+    forkId: prose("fork_id")
+      .notNull()
+      .references(() => forks.id),
+    /** The fork's status when it was drawn. */
+    pile: text("pile").$type<"accepted" | "dropped">().notNull(),
+    reversed: boolean("reversed").notNull(),
+    first: document("first").$type<Side | "unsure">(),
+    second: document("second").$type<Side | "neither">(),
+    createdAt: moment("created_at").notNull().defaultNow(),
+  },
+  (table) => [unique("reviews_once").on(table.reviewer, table.forkId)],
+);
+
+/** One row, through which other processes watch and steer the loop. */
+export const loopState = pgTable("loop_state", {
+  id: integer("id").primaryKey(),
+  state: text("state").$type<"idle" | "running" | "paused">().notNull(),
+  wish: text("wish").$type<"run" | "pause" | "cancel">().notNull(),
+  progress: document("progress").$type<Progress>(),
+  error: prose("error"),
+  progressAt: moment("progress_at").notNull(),
+  seenAt: moment("seen_at").notNull(),
+});
+
+export const roundFigures = pgTable("round_figures", {
+  round: integer("round")
+    .primaryKey()
+    .references(() => rounds.number),
+  /** Set in a round that froze a fixed set. */
+  fixedIds: document("fixed_ids").$type<string[]>(),
+  /** `since` is the round that froze the questions. */
+  fixed: document("fixed").$type<RoundScores & { since: number }>(),
+  /** The round's new forks, put to the student of the round before, if any. */
+  fresh: document("fresh").$type<Omit<RoundScores, "student"> & Partial<RoundScores>>(),
+  loss: document("loss").$type<{ first: number; last: number; curve?: number[] }>(),
+});
