@@ -32,7 +32,15 @@ const PLACES = [
   /(:\/\/)([\w-]{20,256})(?=@\w)/g,
   /(hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)([\w/-]{20,})/g,
   /(curl [^\n]{0,200}? ?(?:-u|--user) ["']?[\w.@-]{1,64}:)([^\s"'\\[\]]{4,})/g,
+  /(mysql\w{0,5} (?:[^\n;|&]{0,120}? )?-p["']?|sshpass -p ?["']?)([^\s"'\\[\]]{4,})/g,
 ];
+
+/** Places where a long value with a digit is a secret: a name with a suffix, as in `API_KEY_2`, and tools' own files. */
+const LIKELY_PLACES = [
+  String.raw`(?:PASSWORD|SECRET|TOKEN|API_KEY)(?:_[A-Z\d]{1,12}){1,2}(?<!_FILE|_PATH|_DIR|_ID|_NAME) ?[=:] ?["']?`,
+  String.raw`: (?:Secret)?[sS]tr(?:ing)? = (?<=(?:[pP]assword|[sS]ecret|api_key|apiKey|API_KEY): \w{3,9} = )["']`,
+  String.raw`login \S{1,64}\s{1,9}password |wandb login |client-key-data: |"auth": ?"|<password>|;P[wW][dD]=|&sig=`,
+].map((lead) => new RegExp(String.raw`(${lead})((?=[^\s\d]{0,64}\d)\w[\w+/=!@#%^*-]{7,})(?![\w.([])`, "g"));
 const HEADER =
   /((?:authorization\\{0,3}["']?\]? ?[:=] ?\\{0,3}["']?(?:basic |token )?|bearer {1,4}|cookie: [\w.-]{1,64}=))([\w.~+/%-]{8,}=*)/gi;
 
@@ -98,7 +106,7 @@ function maskHeader(match: string, lead: string, value: string): string {
 function maskOnce(text: string): string {
   let masked = text.includes("PRIVATE KEY") ? text.replace(PRIVATE_KEY, MASK).replace(KEY_TAIL, MASK) : text;
   masked = masked.replace(PREFIXED_KEY, (match, _prefix, body: string) => (looksRandom(body) ? MASK : match));
-  for (const place of PLACES) {
+  for (const place of [...PLACES, ...LIKELY_PLACES]) {
     masked = masked.replace(place, (match, lead: string, value: string) =>
       /^[$<{*]/.test(value) ? match : lead + MASK,
     );
