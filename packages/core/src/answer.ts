@@ -1,6 +1,10 @@
 import type { Side } from "./fork.ts";
 
 const DECORATION = /\\(?:boxed|text(?:bf)?)|<\/?\w+>|[\p{Cf}*_`"'“”‘’()[\]{}$\\]/gu;
+/** A reply that repeats the instruction has not answered by that. */
+const ECHO = /\banswer: [ab],? or answer: [ab]\b/gi;
+/** Brackets are decoration, except that one after the letter opens a reason. */
+const ASIDE = /(?<=\b[AB][*_`]{0,2}) \(/g;
 const ANSWER = /\banswer\s*:\s*/i;
 /** A letter alone, or with a reason after it. "A" followed by any other word is the article. */
 const STATED = /^(?:option\s+)?([ab])(?:[.!。]?|(?:[.,;:!]|\s*[-–—]|\s+(?:because|since))\s(.*))$/i;
@@ -8,7 +12,7 @@ const BARE = /^(?:(?:the )?answer is )?(?:option )?([ab])[.!]?$/i;
 
 /** The place that a reply picks (0 for A), from its last `ANSWER:` or a bare letter. Null when unreadable. */
 export function parseAnswer(reply: string): Side | null {
-  const plain = reply.normalize("NFKC").replace(DECORATION, "").trim();
+  const plain = reply.normalize("NFKC").replace(ASIDE, " - ").replace(DECORATION, "").replace(ECHO, "").trim();
   const stated = plain.split(ANSWER).slice(1).at(-1);
   const line = stated === undefined ? plain.slice(plain.lastIndexOf("\n") + 1) : stated.split("\n", 1).join("");
   const [, letter, reason = ""] = (stated === undefined ? BARE : STATED).exec(line.trim()) ?? [];

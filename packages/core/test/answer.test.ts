@@ -42,3 +42,12 @@ test.each([
 ])("%j is unreadable", (reply) => expect([parseAnswer(reply), parseStrictAnswer(reply)]).toEqual([null, null]));
 
 test("A is place 0", () => expect([parseAnswer("ANSWER: A"), parseStrictAnswer("a")]).toEqual([0, 0]));
+
+test.each([
+  ['I must end with "ANSWER: A" or "ANSWER: B".', null],
+  ["ANSWER: A or ANSWER: B", null],
+  ["ANSWER: **B** (use the script)", 1],
+  ["ANSWER: A (or B)", null],
+])("tells an answer with an aside from a hedge or an echo of the prompt in %j", (reply, place) => {
+  expect(parseAnswer(reply)).toBe(place);
+});
