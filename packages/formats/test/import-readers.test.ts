@@ -39,6 +39,16 @@ describe("readers", () => {
     expect(new Set(runs.map(({ id }) => id)).size).toBe(2);
   });
 
+  it("reads a role in any case, and names one that it does not know", async () => {
+    const rows = ["User", "customer"].map((role) => {
+      const row = chatRow("sums");
+      return { ...row, messages: [...row.messages, { role, content: "Try again." }] };
+    });
+    const { runs, skipped } = await readFiles({ "rows.jsonl": jsonl(rows) });
+    expect(runs).toMatchObject([{ steps: [{ user: "Try again." }] }]);
+    expect(skipped).toMatchObject([{ reason: expect.stringMatching(/^line 2: messages.3.role: .*"assistant"/) }]);
+  });
+
   it("leaves an OpenHands run unscored when its evaluation crashed", async () => {
     const history = [{ action: "run", args: { command: "make" } }];
     const rows = [true, false].map((error_eval) => ({

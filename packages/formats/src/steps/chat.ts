@@ -6,9 +6,12 @@ import { addAssistantParts, addResponseItem, addResultParts, textOf } from "./co
 import { splitReply } from "./text-calls.ts";
 import { Transcript } from "./transcript.ts";
 
+/** A message under any other role would be lost without a word. mini-swe-agent closes its log with `exit`. */
+const Role = z.enum(["system", "developer", "user", "human", "assistant", "ai", "tool", "function", "exit"]);
+
 /** A chat message, in any of the spellings of OpenAI, Anthropic, Inspect, mini-swe-agent and public data sets. */
 export const Message = z.object({
-  role: z.string().nullish(),
+  role: z.string().trim().toLowerCase().pipe(Role).nullish(),
   type: loose,
   content: Content,
   text: loose,
