@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
 import type { Readable } from "node:stream";
 import { quote, SandboxError } from "./sandbox.ts";
 
@@ -51,7 +52,8 @@ function readBetween(
  * when this process dies, however that happens, and exits, which ends the container.
  */
 export function openShell(program: string, args: readonly string[]): Shell {
-  const child = spawn(program, args);
+  // Podman leaves a file named `oom` in its working folder when a container runs out of memory.
+  const child = spawn(program, args, { cwd: tmpdir() });
   const exited = new Promise<void>((resolve) => child.on("close", () => resolve()));
   let lastWords = "";
   let onDeath: (() => void) | undefined;
