@@ -121,8 +121,8 @@ it("stops at a refused key with no verdict, and resumes without paying for earli
   expect(requests.filter(({ model }) => model === "j2")).toHaveLength(2);
 });
 
-it("withdraws an accepted fork when a corrected outcome turns its pair round, and mines the new pair", async () => {
-  const { run, db } = await setUp((request) => {
+it("withdraws an accepted fork when a corrected outcome turns its pair round, and restores it when that is undone", async () => {
+  const { run, db, requests } = await setUp((request) => {
     if (request.model !== "generator") return soundReply(request);
     const choice = { step: 3, quote: "ls" };
     const pair = { ...DETOUR, betterChoice: choice, worseChoice: choice };
@@ -133,14 +133,23 @@ it("withdraws an accepted fork when a corrected outcome turns its pair round, an
   });
   await run(mine);
   expect(await run(judge)).toMatchObject({ accepted: 1 });
-  for (const [id, status] of [
-    ["a", "failed"],
-    ["b", "passed"],
-  ] as const) {
-    await db.update(trajectories).set({ status, outcome: { status } }).where(sql`id = ${id}`);
-  }
+  const accepted = await loadForks(db, { status: "accepted" });
+  const passOnly = async (winner: string) => {
+    for (const id of ["a", "b"]) {
+      const status = id === winner ? "passed" : "failed";
+      await db.update(trajectories).set({ status, outcome: { status } }).where(sql`id = ${id}`);
+    }
+  };
+  await passOnly("b");
   expect(await run(mine)).toMatchObject({ candidates: 1, proposed: 1, dropped: { outcome_changed: 1 } });
   expect(await loadForks(db, { status: "accepted" })).toEqual([]);
+
+  const paid = requests.length;
+  await passOnly("a");
+  await run(mine);
+  await run(judge);
+  expect(await loadForks(db, { status: "accepted" })).toEqual(accepted);
+  expect(requests).toHaveLength(paid);
 });
 
 it("loses and doubles nothing when mine and judge are killed midway", async () => {

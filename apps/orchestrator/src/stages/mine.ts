@@ -3,6 +3,7 @@ import { type Bias, biasOf, dropDuplicates, estimateReading, mineReading, overtu
 import {
   loadCandidates,
   loadRunSummaries,
+  restoreForks,
   retractForks,
   saveMined,
   saveMinedStamps,
@@ -38,6 +39,8 @@ export interface MineResult {
 /** Drops the forks whose label rested on an outcome that has since been corrected. Gives how many. */
 export async function retractOverturned({ db }: Job): Promise<number> {
   const ids = overturnedPairs(await loadRunSummaries(db), await loadCandidates(db)).map(({ id }) => id);
+  // A correction may itself have been a mistake, as with a wrong direction.
+  await restoreForks(db, OVERTURNED.reason, new Set(ids));
   return retractForks(db, ids, OVERTURNED);
 }
 

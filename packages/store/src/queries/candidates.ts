@@ -55,6 +55,21 @@ export async function retractForks(db: Db, candidateIds: readonly string[], { re
   return retracted;
 }
 
+/** Proposes again the forks dropped for `reason`, except those of these candidates. Their votes still stand. */
+export async function restoreForks(db: Db, reason: string, except: ReadonlySet<string>): Promise<void> {
+  const dropped = await db
+    .select({ id: forks.id, candidateId: candidates.id })
+    .from(forks)
+    .innerJoin(candidates, eq(candidates.forkId, forks.id))
+    .where(eq(forks.dropReason, reason));
+  for (const ids of batches(dropped.flatMap(({ id, candidateId }) => (except.has(candidateId) ? [] : id)))) {
+    await db
+      .update(forks)
+      .set({ status: "proposed", dropReason: null, dropDetail: null })
+      .where(inArray(forks.id, ids));
+  }
+}
+
 /** Every trajectory, without its steps. */
 export function loadRunSummaries(
   db: Db,
