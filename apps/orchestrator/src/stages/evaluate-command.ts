@@ -1,4 +1,4 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { hashOf, Split, UserError } from "@tasteloop/core";
 import * as evaluation from "@tasteloop/eval";
@@ -7,7 +7,7 @@ import { nameRun } from "@tasteloop/store/evaluations";
 import { z } from "zod";
 import type { Job } from "../job.ts";
 import { evaluateModels } from "./evaluate.ts";
-import { findRun, type StoredRun } from "./evaluate-records.ts";
+import { findRun, readNamed, type StoredRun } from "./evaluate-records.ts";
 import { openRelease } from "./release.ts";
 
 export const EvalRequest = z.object({
@@ -107,7 +107,7 @@ export async function runEvaluation(job: Job, request: EvalRequest): Promise<Eva
   ];
   if (name && names.length > 1) throw new UserError("--name names one run. Evaluate one model at one effort with it.");
   const baseline = gate === undefined ? null : await findRun(job.db, gate);
-  const protocol = request.protocol ? evaluation.parseProtocol(await readFile(request.protocol, "utf8")) : undefined;
+  const protocol = request.protocol ? evaluation.parseProtocol(await readNamed(request.protocol)) : undefined;
   // A gate that the earlier run could not pass against itself is refused before anything is spent.
   if (baseline) evaluation.gateRun({ ...baseline, protocol: protocol ?? evaluation.DEFAULT_PROTOCOL }, baseline);
   const questions = release === undefined ? null : (await openRelease(job, release)).questions;

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { hashOf, type Split, UserError } from "@tasteloop/core";
+import { hashOf, messageOf, type Split, UserError } from "@tasteloop/core";
 import { type AnswerLog, questionSetOf, Run, type SavedAnswer } from "@tasteloop/eval";
 import type { Db } from "@tasteloop/store";
 import { type AnswerRow, listRuns, loadAnswers, loadRun, saveAnswers, saveRun } from "@tasteloop/store/evaluations";
@@ -38,8 +38,17 @@ export async function storedRun(db: Db, id: string): Promise<Run> {
   return (await loadRun(db, id)) as Run;
 }
 
+/** The text of a file that the user named. */
+export async function readNamed(path: string): Promise<string> {
+  try {
+    return new TextDecoder().decode(await readFile(path));
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}. Check its name. (${messageOf(error)})`);
+  }
+}
+
 async function readRun(path: string): Promise<Run> {
-  const text = new TextDecoder().decode(await readFile(path));
+  const text = await readNamed(path);
   try {
     return Run.parse(JSON.parse(text));
   } catch {

@@ -1,10 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { UserError } from "@tasteloop/core";
 import { buildReport, type EvalReport, parseScores, type Run } from "@tasteloop/eval";
 import type { Db } from "@tasteloop/store";
 import { countAttempts, listRuns } from "@tasteloop/store/evaluations";
 import type { Job } from "../job.ts";
-import { findRun, storedRun } from "./evaluate-records.ts";
+import { findRun, readNamed, storedRun } from "./evaluate-records.ts";
 
 /** The `test` runs over the questions of the newest complete one, newest first. */
 async function latestRuns(db: Db): Promise<Run[]> {
@@ -24,7 +23,7 @@ export async function reportRuns(job: Job, options: { runs: string[]; scores?: s
       ? { ...run, model: `${run.model} (${options.runs[index]})` }
       : run,
   );
-  const scores = options.scores ? parseScores(await readFile(options.scores, "utf8")) : undefined;
+  const scores = options.scores ? parseScores(await readNamed(options.scores)) : undefined;
   // Imported trajectories carry the provider's name for a model, and runs the user's.
   const ownNames = new Map(Object.entries(config.models).map(([name, { model }]) => [model, name]));
   const attempts = (await countAttempts(db)).map((row) => ({
