@@ -4,7 +4,7 @@ import { type CrossFit, CrossFitInput, crossFit } from "../stages/cross-fit.ts";
 import { promote, rollBack } from "../stages/promote.ts";
 import { listLineage } from "../stages/promote-lineage.ts";
 import { train } from "../stages/train.ts";
-import { admin, router, streamJob, viewer } from "./trpc.ts";
+import { admin, operator, router, streamJob, viewer } from "./trpc.ts";
 
 const TrainInput = z.object({ limit: z.int().positive().optional(), jobOnly: z.boolean().optional() });
 
@@ -14,10 +14,10 @@ export const studentsRouter = router({
 
   train: admin.input(TrainInput).mutation((call) => streamJob(call, (job) => train(job, call.input))),
   crossFit: admin.input(CrossFitInput).mutation((call) => streamJob(call, (job) => crossFit(job, call.input))),
-  promote: admin
+  promote: operator
     .input(z.object({ studentId: z.string(), again: z.boolean().optional() }))
     .mutation((call) => streamJob(call, (job) => promote(job, call.input.studentId, call.input))),
-  rollBack: admin
+  rollBack: operator
     .input(z.object({ studentId: z.string().optional() }))
     .mutation((call) => streamJob(call, (job) => rollBack(job, call.input))),
 });
