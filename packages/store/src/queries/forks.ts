@@ -1,5 +1,5 @@
 import type { Drop, Fork, ForkStatus, Horizon, Provenance, Split, Vote } from "@tasteloop/core";
-import { and, eq, inArray, notExists, type SQL } from "drizzle-orm";
+import { and, eq, inArray, ne, notExists, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { Db } from "../database.ts";
 import { forks, type Published } from "../schema/forks.ts";
@@ -89,7 +89,10 @@ export function loadForks(db: Db, { status, split, ids, taskIds, limit }: ForkFi
   return selectForks(db, where, limit);
 }
 
-/** Accepted `train` forks, less those of any task that an imported benchmark asks about. */
+/**
+ * Accepted `train` forks, less those of any task that an imported benchmark asks about, or that has a held-out twin:
+ * a task that came with one known task's name and another's text could join only one of their splits.
+ */
 export function loadTrainingForks(db: Db, limit?: number): Promise<StoredFork[]> {
   const [question, asked] = [alias(forks, "question"), alias(tasks, "asked")];
   const unasked = (key: "name" | "fingerprint"): SQL =>
@@ -100,6 +103,19 @@ export function loadTrainingForks(db: Db, limit?: number): Promise<StoredFork[]>
         .innerJoin(asked, eq(asked.id, question.taskId))
         .where(and(eq(question.imported, true), eq(asked[key], tasks[key]))),
     );
-  const where = and(eq(forks.status, "accepted"), eq(forks.split, "train"), unasked("name"), unasked("fingerprint"));
+  const twin = alias(tasks, "twin");
+  const notHeldOut = notExists(
+    db
+      .select({ id: twin.id })
+      .from(twin)
+      .where(and(eq(twin.name, tasks.name), ne(twin.split, "train"))),
+  );
+  const where = and(
+    eq(forks.status, "accepted"),
+    eq(forks.split, "train"),
+    unasked("name"),
+    unasked("fingerprint"),
+    notHeldOut,
+  );
   return selectForks(db, where, limit);
 }
