@@ -24,9 +24,10 @@ export function register({ root, export: exporter }: Commands): void {
     .command("release")
     .description("freeze the accepted forks, with a hash and a canary")
     .argument("[name]", "v1, v2 and so on by default")
+    .option("--with-imported", "mix imported questions in with this project's own")
     .action(
-      action(async ({ api, follow }, name: string | undefined) => {
-        const frozen = await follow(api.releases.freeze.mutate({ name }));
+      action(async ({ api, follow }, name: string | undefined, options: { withImported?: boolean }) => {
+        const frozen = await follow(api.releases.freeze.mutate({ name, ...options }));
         const { train, dev, test } = frozen.questions;
         const text = [
           `Release ${frozen.name}: ${test} test, ${dev} dev and ${train} train questions.`,

@@ -25,6 +25,7 @@ export const releasesRouter = router({
           .string()
           .regex(/^\w[\w.-]*$/, "use letters, digits, dots and dashes")
           .optional(),
+        withImported: z.boolean().optional(),
       }),
     )
     .mutation((call) => streamJob(call, (job) => release(job, call.input))),

@@ -111,9 +111,17 @@ export async function acceptedQuestions(job: Job): Promise<OpenRelease["question
   return (await loadForks(job.db, { status: "accepted" })).map(questionOf);
 }
 
+export interface ReleaseOptions {
+  name?: string;
+  /** Imported questions may be gated, so they are mixed in with the project's own only when asked for. */
+  withImported?: boolean;
+}
+
 /** Freezes the accepted forks. Without a name, and with nothing new, it gives the release that already holds them. */
-export async function release(job: Job, options: { name?: string }): Promise<ReleaseSummary> {
-  const questions = await acceptedQuestions(job);
+export async function release(job: Job, options: ReleaseOptions): Promise<ReleaseSummary> {
+  const accepted = await acceptedQuestions(job);
+  const own = accepted.filter(({ fork }) => !fork.imported);
+  const questions = options.withImported || own.length === 0 ? accepted : own;
   if (questions.length === 0) {
     throw new UserError("There is no accepted fork to release. Run `tasteloop mine` and `tasteloop judge` first.");
   }
