@@ -1,69 +1,126 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Link, useSearch } from "@tanstack/react-router";
+import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { api } from "../api.ts";
-import { words } from "../format.ts";
-import { Loaded } from "../loaded.tsx";
+import { api, client, type Inputs, type Outputs, SLOW } from "../api.ts";
+import { count, LETTERS, words } from "../format.ts";
+import { Pager, SearchBox, Select, Tabs, usePage } from "../parts/controls.tsx";
+import { Download } from "../parts/download.tsx";
+import { Badge, Empty, Page } from "../parts/layout.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+import { oneOf, useSearch } from "../parts/use-search.ts";
+import { FunnelCard } from "./funnel.tsx";
 
+type Filter = Inputs["forks"]["csv"];
+
+const PAGE_SIZE = 20;
 const STATUSES = ["accepted", "proposed", "dropped"] as const;
-const PAGE_SIZE = 10;
+const METHODS = ["parallel", "detour"] as const;
+const SPLITS = ["train", "dev", "test"] as const;
+const HORIZONS = ["in_prefix", "inferable", "next_step", "more_work"] as const;
 
-interface ListSearch {
-  status?: (typeof STATUSES)[number];
-  page?: number;
+function Filters({ filter }: { filter: Filter }): ReactNode {
+  const counts = useQuery(api.overview.counts.queryOptions()).data;
+  const tabs = STATUSES.map((status) => [status, `${status} ${counts ? count(counts.forks[status]) : ""}`]);
+  const select = (name: "method" | "split" | "horizon" | "reason", values: readonly string[]): ReactNode => {
+    const options = Object.fromEntries([["", `Any ${name}`], ...values.map((value) => [value, words(value)])]);
+    return <Select name={name} label={name} value={filter[name] ?? ""} options={options} />;
+  };
+  return (
+    <>
+      <div className="row">
+        <Tabs name="status" label="Status" value={filter.status} options={Object.fromEntries(tabs)} clears="reason" />
+        <SearchBox label="Search options and tasks" />
+      </div>
+      <div className="row">
+        {select("method", METHODS)}
+        {select("split", SPLITS)}
+        {select("horizon", HORIZONS)}
+        {filter.status === "dropped" && select("reason", counts?.drops.map(({ reason }) => reason) ?? [])}
+        {filter.taskId && <Link to="/forks">One task only. Show all</Link>}
+      </div>
+    </>
+  );
 }
 
-export function parseListSearch({ status, page }: Record<string, unknown>): ListSearch {
-  return {
-    status: STATUSES.find((known) => known === status),
-    page: Number.isSafeInteger(page) && Number(page) > 0 ? Number(page) : undefined,
-  };
+function Line({ fork }: { fork: Outputs["forks"]["list"]["forks"][number] }): ReactNode {
+  const { id, task, method, split, horizon, dropReason, options } = fork;
+  return (
+    <li>
+      <div className="row">
+        <Link to="/forks/$id" params={{ id }}>
+          {task}
+        </Link>
+        <span className="quiet">{[method, split, horizon && words(horizon)].filter(Boolean).join(" · ")}</span>
+        {dropReason && <Badge tone="warn">{words(dropReason)}</Badge>}
+      </div>
+      {LETTERS.map((letter, side) => (
+        <p key={letter} className="option">
+          <b>{letter}</b> {options[side]}
+        </p>
+      ))}
+    </li>
+  );
 }
 
 export function ForkList(): ReactNode {
-  const { status = "accepted", page = 0 } = useSearch({ from: "/" });
-  const input = { status, offset: page * PAGE_SIZE, limit: PAGE_SIZE + 1 };
-  const query = useQuery(api.forks.list.queryOptions(input, { placeholderData: keepPreviousData }));
-  const pageLink = (to: number, text: string): ReactNode => (
-    <Link to="/" search={{ status, page: to }} resetScroll={false}>
-      {text}
-    </Link>
+  const [search] = useSearch();
+  const filter: Filter = {
+    status: oneOf(STATUSES, search.status) ?? "accepted",
+    search: search.q,
+    method: oneOf(METHODS, search.method),
+    split: oneOf(SPLITS, search.split),
+    horizon: oneOf(HORIZONS, search.horizon),
+    reason: search.reason,
+    taskId: search.task,
+  };
+  const narrowed = Object.values(filter).filter(Boolean).length > 1;
+  const input = { ...filter, ...usePage(PAGE_SIZE) };
+  const query = useQuery(
+    api.forks.list.queryOptions(input, { ...(narrowed && SLOW), placeholderData: keepPreviousData }),
   );
   return (
-    <section>
-      <h2>Forks</h2>
-      <nav aria-label="Fork status" className="tabs">
-        {STATUSES.map((name) => (
-          <Link key={name} to="/" search={{ status: name }} resetScroll={false} data-chosen={name === status}>
-            {name}
-          </Link>
-        ))}
-      </nav>
-      <Loaded query={query}>
-        {(forks) => (
-          <>
-            {forks.length === 0 && <p className="quiet">No {status} forks.</p>}
-            <ul className="forks">
-              {forks.slice(0, PAGE_SIZE).map(({ id, task, method, split, options, dropReason }) => (
-                <li key={id}>
-                  <Link to="/forks/$id" params={{ id }}>
-                    {task}
-                  </Link>{" "}
-                  <span className="quiet">
-                    {[method, split, dropReason && words(dropReason)].filter(Boolean).join(" · ")}
-                  </span>
-                  <p>A: {options[0]}</p>
-                  <p>B: {options[1]}</p>
-                </li>
-              ))}
-            </ul>
-            <nav aria-label="Pages" className="tabs">
-              {page > 0 && pageLink(page - 1, "Newer")}
-              {forks.length > PAGE_SIZE && pageLink(page + 1, "Older")}
-            </nav>
-          </>
-        )}
-      </Loaded>
-    </section>
+    <Page
+      title="Forks"
+      actions={
+        <Download file="forks.csv" load={() => client.forks.csv.query(filter)}>
+          Export CSV
+        </Download>
+      }
+    >
+      <div className="columns wide-first">
+        <div className="card">
+          <Filters filter={filter} />
+          <Loaded query={query}>
+            {({ forks, partial }) => (
+              <>
+                {partial && (
+                  <p className="quiet">
+                    Over 1,000 forks match, and these are some of them. Add a word, or export them all.
+                  </p>
+                )}
+                {forks.length === 0 && narrowed && (
+                  <Empty>No {filter.status} fork matches. Search takes whole words.</Empty>
+                )}
+                {forks.length === 0 && !narrowed && (
+                  <Empty>
+                    No {filter.status} forks. <code>tasteloop mine</code> proposes them, and{" "}
+                    <code>tasteloop judge</code> accepts or drops them.
+                  </Empty>
+                )}
+                <ul className="lines" aria-label="Forks">
+                  {forks.slice(0, PAGE_SIZE).map((fork) => (
+                    <Line key={fork.id} fork={fork} />
+                  ))}
+                </ul>
+                <Pager more={forks.length > PAGE_SIZE} />
+              </>
+            )}
+          </Loaded>
+        </div>
+        <div className="stack">
+          <FunnelCard detailed />
+        </div>
+      </div>
+    </Page>
   );
 }

@@ -1,105 +1,62 @@
 import { useQuery } from "@tanstack/react-query";
-import { useParams } from "@tanstack/react-router";
+import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { api, type Outputs } from "../api.ts";
+import { api, SLOW } from "../api.ts";
 import { words } from "../format.ts";
-import { Loaded } from "../loaded.tsx";
+import { Badge, Page } from "../parts/layout.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+import { useId } from "../parts/use-search.ts";
+import { useMay } from "../session.tsx";
+import { Drawing } from "./drawing.tsx";
+import { Answers, Evidence, Replay, Votes } from "./grounds.tsx";
+import { Retire } from "./retire.tsx";
 
-type Fork = Outputs["forks"]["get"];
-
-const LETTERS = ["A", "B"];
-
-function Option({ fork, side }: { fork: Fork; side: 0 | 1 }): ReactNode {
-  const branch = fork.evidence?.branches[side];
-  const verdict = side === fork.label ? "better" : "worse";
-  return (
-    <section className={verdict}>
-      <h2>
-        Option {LETTERS[side]}: {verdict}
-      </h2>
-      <p className="text">{fork.question.options[side]}</p>
-      {branch && (
-        <>
-          <h3>What followed</h3>
-          <pre>{branch.continuation}</pre>
-          <p className="text">{branch.outcome}</p>
-        </>
-      )}
-    </section>
-  );
-}
-
-function Grounds({ fork: { evidence, votes, generator } }: { fork: Fork }): ReactNode {
-  if (!evidence) return null;
-  return (
-    <section>
-      <h2>Evidence</h2>
-      <p className="text">{evidence.why}</p>
-      <ul>
-        {evidence.citations.map(({ role, step, quote }) => (
-          <li key={role}>
-            {role}, step {step}: <code>{quote}</code>
-          </li>
-        ))}
-      </ul>
-      <p className="quiet">
-        Proposed by {generator?.model}, with prompt {generator?.promptVersion}.
-      </p>
-      {votes.length > 0 && (
-        <table>
-          <thead>
-            <tr>
-              {["Filter", "Judge", "Order", "Vote"].map((name) => (
-                <th key={name}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {[...votes.entries()].map(([place, { filter, model, reversed, pick }]) => (
-              <tr key={place}>
-                <td>{filter}</td>
-                <td>{model}</td>
-                <td>{reversed ? "reversed" : "stored"}</td>
-                <td>{typeof pick === "number" ? LETTERS[pick] : (pick ?? "no vote")}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
-    </section>
-  );
-}
+const TONES = { accepted: "good", proposed: "plain", dropped: "warn" } as const;
 
 export function ForkPage(): ReactNode {
-  const query = useQuery(api.forks.get.queryOptions(useParams({ from: "/forks/$id" })));
+  const reviews = useMay("reviewer");
   return (
-    <Loaded query={query}>
-      {(fork) => (
-        <>
-          <h1>{fork.task.name}</h1>
-          <p className="quiet">
-            {[fork.status, fork.method, fork.task.domain, fork.split, fork.horizon && `horizon: ${words(fork.horizon)}`]
-              .filter(Boolean)
-              .join(" · ")}
-          </p>
-          {fork.drop && (
-            <p className="problem">
-              Dropped ({words(fork.drop.reason)}): {fork.drop.detail}
-            </p>
-          )}
-          <section>
-            <h2>Task</h2>
-            <p className="text">{fork.question.query}</p>
-            <h3>Steps before the fork</h3>
-            <pre>{fork.question.prefix || "None."}</pre>
-          </section>
-          <div className="columns">
-            <Option fork={fork} side={0} />
-            <Option fork={fork} side={1} />
-          </div>
-          <Grounds fork={fork} />
-        </>
-      )}
+    <Loaded query={useQuery(api.forks.get.queryOptions({ id: useId() }, SLOW))}>
+      {(fork) => {
+        const { id, task, status, method, split, round, question, evidence, label, drop } = fork;
+        const source = (side: 0 | 1): ReactNode => {
+          const branch = evidence?.branches[side];
+          return (
+            branch && (
+              <Link to="/trajectories/$id" params={{ id: branch.trajectoryId }} search={{ step: String(branch.step) }}>
+                Open the run at step {branch.step}
+              </Link>
+            )
+          );
+        };
+        const note = (
+          <>
+            <Badge tone={TONES[status]}>{status}</Badge>
+            {[method, task.domain, split, round && `round ${round}`].filter(Boolean).join(" · ")}
+            <Link to="/trajectories/tasks/$id" params={{ id: task.id }}>
+              All runs of this task
+            </Link>
+          </>
+        );
+        return (
+          <Page title={task.name} note={note} actions={reviews && status === "accepted" && <Retire key={id} id={id} />}>
+            {drop && (
+              <p className="card warn">
+                Dropped ({words(drop.reason)}). {drop.detail}
+              </p>
+            )}
+            <Drawing question={question} branches={evidence?.branches} label={label} foot={source} />
+            <div className="columns">
+              <div className="stack">
+                <Evidence fork={fork} />
+                <Answers fork={fork} />
+              </div>
+              <Replay fork={fork} />
+            </div>
+            <Votes fork={fork} />
+          </Page>
+        );
+      }}
     </Loaded>
   );
 }

@@ -51,5 +51,5 @@ export const roundFigures = pgTable("round_figures", {
   fixed: document("fixed").$type<RoundScores & { since: number }>(),
   /** The round's new forks, put to the student of the round before, if any. */
   fresh: document("fresh").$type<Omit<RoundScores, "student"> & Partial<RoundScores>>(),
-  loss: document("loss").$type<{ first: number; last: number; curve?: number[] }>(),
+  loss: document("loss").$type<{ first: number; last: number; curve: number[] }>(),
 });

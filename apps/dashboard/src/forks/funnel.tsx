@@ -1,0 +1,65 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { api, type Outputs } from "../api.ts";
+import { count, sum, words } from "../format.ts";
+import { type Bar, Bars } from "../parts/interval.tsx";
+import { Card, Empty } from "../parts/layout.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+
+function barsOf({ forks, drops, rejections }: Outputs["overview"]["counts"], detailed: boolean): Bar[] {
+  const accepted = forks.accepted - forks.imported;
+  const proposed = accepted + forks.dropped + forks.proposed;
+  const link = (text: string, search: object): ReactNode => (
+    <Link to="/forks" search={search} className="subtle">
+      {text}
+    </Link>
+  );
+  const unforked = Object.entries(rejections).map(
+    ([reason, value]): Bar => ({ name: `No fork: ${words(reason)}`, value, tone: "warn" }),
+  );
+  return [
+    { name: "Runs and pairs read", value: proposed + sum(Object.values(rejections)) },
+    ...(detailed ? unforked : []),
+    { name: "Forks proposed", value: proposed },
+    ...drops.map(
+      ({ reason, count: value }): Bar => ({
+        name: link(`Dropped: ${words(reason)}`, { status: "dropped", reason }),
+        value,
+        tone: "warn",
+      }),
+    ),
+    ...(forks.proposed > 0
+      ? [{ name: link("Waiting for judges", { status: "proposed" }), value: forks.proposed }]
+      : []),
+    { name: link("Accepted", {}), value: accepted, tone: "good" },
+  ];
+}
+
+export function FunnelCard({ detailed = false }: { detailed?: boolean }): ReactNode {
+  return (
+    <Card title="Mining funnel">
+      <Loaded query={useQuery(api.overview.counts.queryOptions())}>
+        {(counts) => {
+          const { total, ...outcomes } = counts.trajectories;
+          if (total === 0)
+            return (
+              <Empty>
+                No trajectories yet. Bring your own with <code>tasteloop import</code>, or run the loop.
+              </Empty>
+            );
+          const parts = Object.entries(outcomes).flatMap(([name, runs]) => (runs > 0 ? `${count(runs)} ${name}` : []));
+          return (
+            <>
+              <Bars bars={barsOf(counts, detailed)} />
+              <p className="quiet">
+                Trajectories: {parts.join(", ")}.
+                {counts.forks.imported > 0 && ` Imported questions, not counted here: ${count(counts.forks.imported)}.`}
+              </p>
+            </>
+          );
+        }}
+      </Loaded>
+    </Card>
+  );
+}

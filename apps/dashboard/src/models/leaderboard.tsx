@@ -1,0 +1,88 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { api, type Outputs, SLOW } from "../api.ts";
+import { count, dollars, moment, percent, plural, short } from "../format.ts";
+import { Select } from "../parts/controls.tsx";
+import { Interval } from "../parts/interval.tsx";
+import { Card, Empty } from "../parts/layout.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+import { Table } from "../parts/table.tsx";
+import { useSearch } from "../parts/use-search.ts";
+import { EffortChart, HorizonChart } from "./charts.tsx";
+import { Compare } from "./compare.tsx";
+
+type Board = Outputs["boards"]["list"][number];
+
+function Ranking({ report: { leaderboard, baselines, unranked } }: { report: Outputs["boards"]["report"] }): ReactNode {
+  return (
+    <>
+      <Table
+        label="Leaderboard"
+        rows={leaderboard}
+        columns={{
+          Model: ({ model }) => <b className="unbroken">{short(model)}</b>,
+          Average: ({ average }) => <Interval of={average} mark={0.25} />,
+          Pooled: ({ accuracy }) => percent(accuracy.value),
+          Questions: ({ questions }) => count(questions),
+          "Picked A": ({ position }) => percent(position.pickedA.value),
+          Unanswered: ({ requests: { unreadable, cut_off, error, outage } }) =>
+            count(unreadable + cut_off + error + outage),
+          Cost: ({ cost }) => (cost === null ? "unknown" : dollars(cost)),
+        }}
+      />
+      <p className="quiet">
+        Average is the mean over domains of questions right in both orders, with its 95% interval. Guessing scores 25%
+        (the tick)
+        {baselines.map(({ name, average }) => `; ${name}, ${percent(average.value)}`)}.
+        {unranked.map(({ model, reason }) => ` Not ranked: ${short(model)} (${reason}).`)}
+      </p>
+    </>
+  );
+}
+
+function Report({ board, boards }: { board: Board; boards: Board[] }): ReactNode {
+  const query = useQuery(api.boards.report.queryOptions({ id: board.id }, SLOW));
+  const options = boards.map(({ id, split, runs, savedAt }) => [
+    id,
+    `${split} · ${plural(runs.length, "model")} · ${moment(savedAt)}`,
+  ]);
+  const ranked = query.data?.leaderboard ?? [];
+  return (
+    <>
+      <Card
+        title="Leaderboard"
+        actions={<Select name="set" label="Set of questions" value={board.id} options={Object.fromEntries(options)} />}
+      >
+        <Loaded query={query}>{(report) => <Ranking report={report} />}</Loaded>
+      </Card>
+      {query.data && (
+        <>
+          <div className="columns">
+            <HorizonChart ranked={ranked} />
+            <EffortChart ranked={ranked} />
+          </div>
+          <Compare runs={ranked.flatMap(({ model }) => board.runs.filter((run) => run.model === model))} />
+        </>
+      )}
+    </>
+  );
+}
+
+export function Leaderboard(): ReactNode {
+  const [{ set }] = useSearch();
+  return (
+    <Loaded query={useQuery(api.boards.list.queryOptions(undefined, SLOW))}>
+      {(boards) => {
+        const board = boards.find(({ id }) => id === set) ?? boards.find(({ split }) => split === "test") ?? boards[0];
+        if (board) return <Report board={board} boards={boards} />;
+        return (
+          <Card title="Leaderboard">
+            <Empty>
+              No model has been evaluated. Run <code>tasteloop eval --model NAME</code>.
+            </Empty>
+          </Card>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,20 @@
+import type { ReactNode } from "react";
+import { Tabs } from "../parts/controls.tsx";
+import { Page } from "../parts/layout.tsx";
+import { oneOf, useSearch } from "../parts/use-search.ts";
+import { Leaderboard } from "./leaderboard.tsx";
+import { Students } from "./students.tsx";
+import { Uplifts } from "./uplifts.tsx";
+
+const VIEWS = { leaderboard: Leaderboard, students: Students, uplift: Uplifts };
+
+export function ModelsPage(): ReactNode {
+  const view = oneOf(["students", "uplift"], useSearch()[0].view) ?? "leaderboard";
+  const View = VIEWS[view];
+  const options = { leaderboard: "Leaderboard", students: "Students", uplift: "Uplift" };
+  return (
+    <Page title="Models" actions={<Tabs name="view" label="View" value={view} options={options} />}>
+      <View />
+    </Page>
+  );
+}

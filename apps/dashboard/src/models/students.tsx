@@ -1,0 +1,94 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { api, client, type Outputs, resultOf, SLOW } from "../api.ts";
+import { count, moment, NONE, plural, short, words } from "../format.ts";
+import { Interval } from "../parts/interval.tsx";
+import { Badge, Card, Empty, Problem } from "../parts/layout.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+import { Table } from "../parts/table.tsx";
+import { Needs, useMay } from "../session.tsx";
+
+type Student = Outputs["students"]["list"][number];
+
+const TONES = { current: "good", superseded: "plain", rolled_back: "bad", candidate: "warn" } as const;
+
+async function change({ id: studentId, state }: Student): Promise<string> {
+  if (state !== "current") return (await resultOf(client.students.promote.mutate({ studentId, again: true }))).reason;
+  const { current } = await resultOf(client.students.rollBack.mutate({ studentId }));
+  return current ? `Rolled back to ${short(current)}.` : "Rolled back. No student advises now.";
+}
+
+function StudentCard({ student }: { student: Student }): ReactNode {
+  const { id, state, base, round, createdAt, forks, tasks, previous, replaced, decisions } = student;
+  const action = useMutation({ mutationFn: change });
+  const verb = state === "current" ? "Roll back" : "Promote";
+  const act = (): void => {
+    if (state !== "current" || confirm(`Stop using ${short(id)} for advice?`)) action.mutate(student);
+  };
+  const button = useMay("admin") && (
+    <button type="button" disabled={action.isPending} onClick={act}>
+      {action.isPending ? "Working…" : verb}
+    </button>
+  );
+  const facts = [
+    round ? `Round ${round}` : moment(createdAt),
+    base,
+    `${plural(forks, "fork")} of ${plural(tasks, "task")}`,
+    previous && `${count(previous.added)} added and ${count(previous.removed)} removed since ${short(previous.id)}`,
+    replaced && `replaced ${short(replaced)}`,
+  ];
+  return (
+    <Card
+      title={`Student ${short(id)}`}
+      tone={state === "current" ? "good" : "plain"}
+      actions={
+        <div className="row">
+          <Badge tone={TONES[state]}>{words(state)}</Badge>
+          {button}
+        </div>
+      }
+    >
+      <p className="quiet">{facts.filter(Boolean).join(" · ")}</p>
+      {action.data && <p role="status">{action.data}</p>}
+      <Problem error={action.error} />
+      {decisions.length > 0 && (
+        <Table
+          label={`Decisions on ${short(id)}`}
+          rows={decisions}
+          columns={{
+            Decision: ({ kind }) => words(kind),
+            When: (decision) => <span className="unbroken">{moment(decision.createdAt)}</span>,
+            "Gain on dev, in points": ({ figures }) => (figures ? <Interval of={figures.gain} gain /> : NONE),
+            Why: ({ reason }) => <span className="wide">{reason}</span>,
+          }}
+        />
+      )}
+    </Card>
+  );
+}
+
+export function Students(): ReactNode {
+  return (
+    <Loaded query={useQuery(api.students.list.queryOptions(undefined, SLOW))}>
+      {(students) =>
+        students.length === 0 ? (
+          <Card title="Students">
+            <Empty>
+              No student yet. Run <code>tasteloop train</code> once there are accepted forks.
+            </Empty>
+          </Card>
+        ) : (
+          <>
+            <p className="quiet">
+              Newest first. Promote compares a student with the current one on dev questions, and keeps the better.
+            </p>
+            {students.map((student) => (
+              <StudentCard key={student.id} student={student} />
+            ))}
+            <Needs least="admin" />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,33 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { api } from "../api.ts";
+import { Card } from "../parts/layout.tsx";
+import { concernsOf, type Facts } from "./concerns.ts";
+
+export function Attention({ rounds }: Pick<Facts, "rounds">): ReactNode {
+  const loop = useQuery(api.rounds.loop.queryOptions()).data;
+  const counts = useQuery(api.overview.counts.queryOptions()).data;
+  const spend = useQuery(api.overview.spend.queryOptions()).data;
+  const team = useQuery(api.workers.overview.queryOptions()).data;
+  if (!loop || !counts || !spend || !team) return null;
+  const concerns = [...concernsOf({ rounds, loop, counts, spend, team })];
+  if (concerns.length === 0) return <Card title="Nothing needs attention" tone="good" />;
+  return (
+    <Card title="Needs attention" tone="warn">
+      <ul className="lines">
+        {concerns.map(({ text, to }) => (
+          <li key={text}>
+            {to === "/" ? (
+              text
+            ) : (
+              <Link to={to} className="subtle">
+                {text}
+              </Link>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

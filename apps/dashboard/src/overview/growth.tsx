@@ -1,0 +1,133 @@
+import type { ReactNode } from "react";
+import type { Outputs } from "../api.ts";
+import { count, moment, plural } from "../format.ts";
+import { Tabs } from "../parts/controls.tsx";
+import { estimateOf } from "../parts/interval.tsx";
+import { Card, Empty } from "../parts/layout.tsx";
+import { LineChart, type Series } from "../parts/line-chart.tsx";
+import { oneOf, useSearch } from "../parts/use-search.ts";
+import { RoundTable } from "../rounds/round-table.tsx";
+
+type Round = Outputs["rounds"]["list"][number];
+type Props = { rounds: Round[] };
+
+interface Axis {
+  of(round: Round): number;
+  label(x: number): string;
+}
+
+const AXES: Record<"round" | "time" | "size", Axis> = {
+  round: { of: ({ number }) => number, label: (number) => `Round ${number}` },
+  time: { of: ({ finishedAt, startedAt }) => Date.parse(finishedAt ?? startedAt), label: moment },
+  size: { of: ({ benchmarkSize }) => benchmarkSize ?? 0, label: (size) => plural(size, "fork") },
+};
+
+function useAxis(): keyof typeof AXES {
+  return oneOf(["time", "size"], useSearch()[0].by) ?? "round";
+}
+
+function seriesOf(rounds: Round[], key: "scores" | "fixed" | "fresh", axis: Axis): Series[] {
+  const line = (name: string, who: "student" | "base"): Series => ({
+    name,
+    points: rounds.flatMap((round) => {
+      const accuracy = round[key]?.[who];
+      return accuracy ? [{ x: axis.of(round), ...estimateOf(accuracy) }] : [];
+    }),
+  });
+  return [line("Student", "student"), line("Base model", "base")];
+}
+
+export function Growth({ rounds }: Props): ReactNode {
+  const by = useAxis();
+  const sized = rounds.filter(({ benchmarkSize }) => benchmarkSize !== null);
+  const size = {
+    name: "Accepted forks",
+    points: sized.map((round) => ({ x: AXES[by].of(round), value: round.benchmarkSize })),
+  };
+  const title = "Benchmark size and student accuracy";
+  if (rounds.length === 0) {
+    return (
+      <Card title={title}>
+        <Empty>
+          No round has run yet. Start one with <code>tasteloop run</code> or <code>tasteloop demo</code>.
+        </Empty>
+      </Card>
+    );
+  }
+  return (
+    <Card
+      title={title}
+      actions={
+        <Tabs
+          name="by"
+          label="Horizontal axis"
+          value={by}
+          options={{ round: "By round", time: "By time", size: "By size" }}
+        />
+      }
+      note="Test questions right in both orders, with 95% intervals. In each round the student and its base answer the same ones."
+    >
+      {sized.length === 0 ? (
+        <Empty>The first point appears when this round has been judged.</Empty>
+      ) : (
+        <LineChart
+          label={title}
+          series={seriesOf(sized, "scores", AXES[by])}
+          behind={by === "size" ? undefined : size}
+          xLabel={AXES[by].label}
+          height={300}
+          guessing
+        />
+      )}
+      <RoundTable rounds={rounds.slice(-3)} />
+    </Card>
+  );
+}
+
+/** The two measures that a growing benchmark cannot flatter. */
+export function HeldOut({ rounds }: Props): ReactNode {
+  const axis = AXES[useAxis()];
+  const fixed = rounds.findLast((round) => round.fixed)?.fixed;
+  const fresh = rounds.findLast((round) => round.fresh);
+  const sameSet = rounds.filter((round) => round.fixed?.since === fixed?.since);
+  if (rounds.length === 0) return null;
+  return (
+    <div className="columns">
+      <Card
+        title="On a fixed set"
+        note={fixed && `The same ${plural(fixed.questions, "test question")} since round ${fixed.since}.`}
+      >
+        {fixed ? (
+          <LineChart
+            label="Accuracy on a fixed set"
+            series={seriesOf(sameSet, "fixed", axis)}
+            xLabel={axis.label}
+            height={200}
+            guessing
+          />
+        ) : (
+          <Empty>The set is frozen in the first round that has a student and test forks.</Empty>
+        )}
+      </Card>
+      <Card
+        title="On fresh forks, before training on them"
+        note={
+          fresh?.fresh &&
+          `Each round's new forks (${count(fresh.fresh.questions)} asked in round ${fresh.number}), put to the student of the round before. Tasks that it trained on are left out.`
+        }
+      >
+        {fresh ? (
+          <LineChart
+            label="Accuracy on fresh forks"
+            series={seriesOf(rounds, "fresh", axis)}
+            xLabel={axis.label}
+            height={200}
+            guessing
+          />
+        ) : (
+          <Empty>This appears when a round adds forks and has a student.</Empty>
+        )}
+      </Card>
+    </div>
+  );
+}

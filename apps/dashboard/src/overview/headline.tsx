@@ -1,0 +1,60 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { api, type Outputs } from "../api.ts";
+import { count, dollars, NONE, percent, plural, sum } from "../format.ts";
+import { Stat } from "../parts/layout.tsx";
+
+const FORK_MAKERS = ["generator", "judge"];
+
+export function Headline({ rounds }: { rounds: Outputs["rounds"]["list"] }): ReactNode {
+  const counts = useQuery(api.overview.counts.queryOptions()).data;
+  const spend = useQuery(api.overview.spend.queryOptions()).data;
+  if (!counts || !spend) return <div className="stats" />;
+  const { accepted, imported } = counts.forks;
+  const [last, before] = rounds.filter(({ benchmarkSize }) => benchmarkSize !== null).reverse();
+  const growth = (last?.benchmarkSize ?? 0) - (before?.benchmarkSize ?? imported);
+  const scores = rounds.findLast((round) => round.scores)?.scores;
+  const usd = sum(spend.byRole.map((row) => row.usd));
+  const unpriced = sum(spend.byRole.map((row) => row.unpricedTokens));
+  const making = sum(
+    spend.byRole.filter(({ role }) => FORK_MAKERS.some((name) => role.startsWith(name))).map((row) => row.usd),
+  );
+  const mined = accepted - imported;
+  const atLeast = (value: number): string => (unpriced > 0 ? `≥ ${dollars(value)}` : dollars(value));
+  return (
+    <div className="stats">
+      <Stat
+        name="Accepted forks"
+        value={count(accepted)}
+        note={
+          last ? `${growth < 0 ? "" : "+"}${count(growth)} in round ${last.number}` : `${plural(counts.tasks, "task")}`
+        }
+      />
+      <Stat
+        name="Student accuracy"
+        value={scores ? percent(scores.student.value) : NONE}
+        note={
+          scores
+            ? `Base ${percent(scores.base.value)}, on ${plural(scores.questions, "test question")}`
+            : "No round has scored a student"
+        }
+      />
+      <Stat
+        name="Spend"
+        value={atLeast(usd)}
+        note={
+          unpriced > 0
+            ? `${plural(unpriced, "token")} of unknown price`
+            : spend.budget
+              ? `Budget ${dollars(spend.budget.usd)}`
+              : undefined
+        }
+      />
+      <Stat
+        name="Cost per accepted fork"
+        value={mined > 0 ? atLeast(usd / mined) : NONE}
+        note={mined > 0 ? `${atLeast(making / mined)} of it to mine and judge` : "No mined fork yet"}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+import { type ReactNode, useEffect, useRef } from "react";
+import { useKeys } from "./use-keys.ts";
+import { useSearch, wholeNumber } from "./use-search.ts";
+
+const TYPING_MS = 200;
+
+/** Values with their names. Each of these controls keeps its choice in the address, under `name`. */
+interface Choices {
+  name: string;
+  label: string;
+  value: string;
+  options: Record<string, string>;
+}
+
+export function Tabs({ name, label, value, options, clears }: Choices & { clears?: string }): ReactNode {
+  const [, setSearch] = useSearch();
+  const cleared = { page: undefined, ...(clears && { [clears]: undefined }) };
+  return (
+    <fieldset className="tabs" aria-label={label}>
+      {Object.entries(options).map(([option, text]) => (
+        <button
+          key={option}
+          type="button"
+          aria-pressed={option === value}
+          onClick={() => setSearch({ [name]: option, ...cleared })}
+        >
+          {text}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+export function Select({ name, label, value, options }: Choices): ReactNode {
+  const [, setSearch] = useSearch();
+  return (
+    <select
+      aria-label={label}
+      value={value}
+      onChange={(event) => setSearch({ [name]: event.target.value, page: undefined })}
+    >
+      {Object.entries(options).map(([option, text]) => (
+        <option key={option} value={option}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function SearchBox({ label }: { label: string }): ReactNode {
+  const [{ q = "" }, setSearch] = useSearch();
+  const box = useRef<HTMLInputElement>(null);
+  const timer = useRef(0);
+  useKeys({ "/": () => box.current?.focus() });
+  useEffect(() => () => clearTimeout(timer.current), []);
+  useEffect(() => {
+    if (box.current && document.activeElement !== box.current) box.current.value = q;
+  }, [q]);
+  const typed = (text: string): void => {
+    clearTimeout(timer.current);
+    timer.current = window.setTimeout(() => setSearch({ q: text, page: undefined }, { replace: true }), TYPING_MS);
+  };
+  return (
+    <input
+      ref={box}
+      type="search"
+      aria-label={label}
+      placeholder={`${label} ( / )`}
+      maxLength={200}
+      onChange={(event) => typed(event.target.value)}
+    />
+  );
+}
+
+/** The rows to ask for: one more than a page, which tells whether there is a next. */
+export function usePage(size: number): { offset: number; limit: number } {
+  return { offset: wholeNumber(useSearch()[0].page) * size, limit: size + 1 };
+}
+
+export function Pager({ more }: { more: boolean }): ReactNode {
+  const [search, setSearch] = useSearch();
+  const page = wholeNumber(search.page);
+  const go = (to: number): void => {
+    setSearch({ page: to > 0 ? String(to) : undefined });
+    scrollTo(0, 0);
+  };
+  if (page === 0 && !more) return null;
+  return (
+    <div className="row">
+      <button type="button" disabled={page === 0} onClick={() => go(page - 1)}>
+        Previous
+      </button>
+      <span className="quiet">Page {page + 1}</span>
+      <button type="button" disabled={!more} onClick={() => go(page + 1)}>
+        Next
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from "react";
+
+interface Props<Row> {
+  label: string;
+  rows: readonly Row[];
+  columns: Record<string, (row: Row) => ReactNode>;
+}
+
+export function Table<Row>({ label, rows, columns }: Props<Row>): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
+    <div className="scrolls" tabIndex={0}>
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {Object.keys(columns).map((name) => (
+              <th key={name} scope="col">
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {[...rows.entries()].map(([place, row]) => (
+            <tr key={place}>
+              {Object.entries(columns).map(([name, cell]) => (
+                <td key={name}>{cell(row)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

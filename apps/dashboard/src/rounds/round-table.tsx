@@ -1,0 +1,52 @@
+import type { ReactNode } from "react";
+import type { Outputs } from "../api.ts";
+import { count, NONE, percent } from "../format.ts";
+import { Table } from "../parts/table.tsx";
+
+export type Round = Outputs["rounds"]["list"][number];
+
+function accuracy(score: NonNullable<Round["scores"]>["base"] | undefined): ReactNode {
+  if (!score) return NONE;
+  return (
+    <span className="unbroken">
+      {percent(score.value)} <span className="quiet">({score.interval.map(percent).join(" to ")})</span>
+    </span>
+  );
+}
+
+function state({ finishedAt, error, stage, studentId, promoted }: Round): ReactNode {
+  if (error)
+    return (
+      <span className="problem">
+        In {stage ?? "start"}: {error}
+      </span>
+    );
+  if (!finishedAt) return `In ${stage ?? "start"}`;
+  if (!studentId) return "Too few forks to train";
+  return promoted ? "Promoted" : "Not promoted";
+}
+
+/** Newest first. */
+export function RoundTable({
+  rounds,
+  more,
+}: {
+  rounds: Round[];
+  more?: Record<string, (round: Round) => ReactNode>;
+}): ReactNode {
+  return (
+    <Table
+      label="Rounds"
+      rows={rounds.toReversed()}
+      columns={{
+        Round: ({ number }) => number,
+        Forks: ({ benchmarkSize }) => (benchmarkSize === null ? NONE : count(benchmarkSize)),
+        Questions: ({ scores }) => (scores ? count(scores.questions) : NONE),
+        Student: ({ scores }) => accuracy(scores?.student),
+        "Base model": ({ scores }) => accuracy(scores?.base),
+        ...more,
+        State: state,
+      }}
+    />
+  );
+}

@@ -1,0 +1,91 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { api, STILL } from "../api.ts";
+import { count, plural, short, words } from "../format.ts";
+import { Empty, Page } from "../parts/layout.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+import { useId, useSearch, wholeNumber } from "../parts/use-search.ts";
+import { Outcome } from "./outcome.tsx";
+import { Step } from "./step.tsx";
+
+const PAGE_STEPS = 50;
+
+function Stepper({ from, total }: { from: number; total: number }): ReactNode {
+  const [, setSearch] = useSearch();
+  const go = (step: number): void => setSearch({ step: String(step) });
+  if (total <= PAGE_STEPS) return null;
+  return (
+    <form className="row" action={(form: FormData) => go(Number(form.get("step")))}>
+      <button type="button" disabled={from === 0} onClick={() => go(from - PAGE_STEPS)}>
+        Earlier
+      </button>
+      <span className="quiet">
+        {count(from)} to {count(Math.min(from + PAGE_STEPS, total) - 1)}
+      </span>
+      <button type="button" disabled={from + PAGE_STEPS >= total} onClick={() => go(from + PAGE_STEPS)}>
+        Later
+      </button>
+      <button type="button" onClick={() => go(total - 1)}>
+        Last
+      </button>
+      <input
+        name="step"
+        type="number"
+        min={0}
+        max={total - 1}
+        aria-label="Go to step"
+        placeholder="Go to step"
+        required
+      />
+    </form>
+  );
+}
+
+export function RunPage(): ReactNode {
+  const [{ step }] = useSearch();
+  const chosen = wholeNumber(step);
+  const from = chosen - (chosen % PAGE_STEPS);
+  return (
+    <Loaded query={useQuery(api.runs.steps.queryOptions({ id: useId(), from }, STILL))}>
+      {(run) => {
+        const { task, taskId, outcome, model, source, stepCount, stop, round, advisedBy, parentId, branchStep } = run;
+        const facts = [
+          model,
+          source,
+          plural(stepCount, "step"),
+          stop && words(stop),
+          round && `round ${round}`,
+          advisedBy && `advised by ${short(advisedBy)}`,
+        ];
+        const note = (
+          <>
+            <Outcome outcome={outcome} />
+            {facts.filter(Boolean).join(" · ")}
+            <Link to="/trajectories/tasks/$id" params={{ id: taskId }}>
+              Instruction and other runs
+            </Link>
+            {parentId && (
+              <Link to="/trajectories/$id" params={{ id: parentId }} search={{ step: String(branchStep) }}>
+                Parent run
+              </Link>
+            )}
+          </>
+        );
+        return (
+          <Page title={task} note={note}>
+            {outcome.status === "unscored" && <p className="card warn">Unscored: {outcome.reason}</p>}
+            <Stepper from={from} total={stepCount} />
+            {run.steps.length === 0 && <Empty>This run has no step {chosen}.</Empty>}
+            <ol className="steps">
+              {run.steps.map((shown) => (
+                <Step key={shown.number} run={run} step={shown} chosen={String(shown.number) === step} />
+              ))}
+            </ol>
+            <Stepper from={from} total={stepCount} />
+          </Page>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,73 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { api, type Outputs, STILL } from "./api.ts";
+import { Card, Problem } from "./parts/layout.tsx";
+import { switchToken } from "./token.ts";
+
+type Least = "reviewer" | "admin";
+
+export function useCaller(): { data?: Outputs["tokens"]["me"]; error: { message: string } | null } {
+  return useQuery(
+    api.tokens.me.queryOptions(undefined, { ...STILL, staleTime: Number.POSITIVE_INFINITY, retryOnMount: false }),
+  );
+}
+
+/** Only for what to show. The server decides what is allowed. */
+export function useMay(least: Least): boolean {
+  const role = useCaller().data?.role;
+  return role === "admin" || role === least;
+}
+
+async function signIn(token: string): Promise<void> {
+  const headers = { authorization: `Bearer ${token}` };
+  const known = /^[\w-]+$/.test(token) && (await fetch("/trpc/tokens.me", { headers })).ok;
+  if (!known) throw new Error("That token is unknown or has been revoked.");
+  switchToken(token);
+}
+
+export function SignIn({ least }: { least?: Least }): ReactNode {
+  const attempt = useMutation({ mutationFn: signIn, onSettled: () => {} });
+  return (
+    <Card title={least ? `This needs the ${least} role` : "Your token"}>
+      <p className="quiet">
+        {least ? "Open the link that the server printed when it started, or make" : "Make"} a token on the server with{" "}
+        <code>tasteloop token create NAME --role {least ?? "viewer"}</code>.
+      </p>
+      <form className="row" action={(form: FormData) => attempt.mutate(String(form.get("token")).trim())}>
+        <input
+          name="token"
+          type="password"
+          aria-label="Token"
+          placeholder="Token"
+          autoComplete="current-password"
+          required
+        />
+        <button type="submit" className="primary">
+          Sign in
+        </button>
+      </form>
+      <Problem error={attempt.error} />
+    </Card>
+  );
+}
+
+/** Its children for those who have the role, and a way to sign in for others. */
+export function Needs({ least, children }: { least: Least; children?: ReactNode }): ReactNode {
+  const [known, allowed] = [useCaller().data, useMay(least)];
+  return allowed ? children : known && <SignIn least={least} />;
+}
+
+export function Account(): ReactNode {
+  const caller = useCaller().data;
+  if (!caller?.name) return caller && <span className="quiet">Read-only</span>;
+  return (
+    <>
+      <span className="quiet who">
+        {caller.name} · {caller.role}
+      </span>
+      <button type="button" onClick={() => switchToken(null)}>
+        Sign out
+      </button>
+    </>
+  );
+}
