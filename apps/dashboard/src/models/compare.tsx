@@ -21,6 +21,7 @@ function Difference(pair: { run: string; baseline: string }): ReactNode {
           columns={{
             Verdict: ({ verdict }) => <Badge tone={TONES[verdict]}>{verdict}</Badge>,
             "Average, in points": ({ average }) => <Interval of={average} gain />,
+            "Pooled, in points": ({ accuracy }) => <Interval of={accuracy} gain />,
             "Only the first right": ({ wins }) => count(wins),
             "Only the second right": ({ losses }) => count(losses),
           }}

@@ -12,7 +12,7 @@ export function Headline({ rounds }: { rounds: Outputs["rounds"]["list"] }): Rea
   if (!counts || !spend) return <div className="stats" />;
   const { accepted, imported } = counts.forks;
   const [last, before] = rounds.filter(({ benchmarkSize }) => benchmarkSize !== null).reverse();
-  const growth = (last?.benchmarkSize ?? 0) - (before?.benchmarkSize ?? imported);
+  const growth = (last?.benchmarkSize ?? 0) - (before?.benchmarkSize ?? 0);
   const scores = rounds.findLast((round) => round.scores)?.scores;
   const usd = sum(spend.byRole.map((row) => row.usd));
   const unpriced = sum(spend.byRole.map((row) => row.unpricedTokens));
@@ -27,7 +27,9 @@ export function Headline({ rounds }: { rounds: Outputs["rounds"]["list"] }): Rea
         name="Accepted forks"
         value={count(accepted)}
         note={
-          last ? `${growth < 0 ? "" : "+"}${count(growth)} in round ${last.number}` : `${plural(counts.tasks, "task")}`
+          last && before
+            ? `${growth < 0 ? "" : "+"}${count(growth)} in round ${last.number}`
+            : `${plural(counts.tasks, "task")}`
         }
       />
       <Stat

@@ -34,7 +34,7 @@ type Row = { x: number; size?: number | null; points: (Point | undefined)[] };
 const SHIFT = 6;
 const MOST_TICKS = 12;
 const MOST_DOTS = 40;
-const AXIS = { stroke: "var(--line)", tickLine: false };
+const AXIS = { stroke: "var(--line)", tickLine: false, tick: { fill: "var(--quiet)", fontSize: 12 } };
 
 function colourOf(place: number): string {
   return `var(--series-${place % 6})`;
@@ -70,7 +70,13 @@ function Readout({ row, series, behind, xLabel = count, yLabel = percent }: Prop
 export function LineChart(props: Props): ReactNode {
   const { label, series, behind, xLabel = count, yLabel, guessing, height = 260 } = props;
   const rows = rowsOf(props);
-  const shares = yLabel ? {} : { domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1] };
+  const shares = yLabel
+    ? {}
+    : {
+        domain: [0, 1],
+        allowDataOverflow: rows.every(({ points }) => !points.some(Boolean)),
+        ticks: [0, 0.25, 0.5, 0.75, 1],
+      };
   const ticks = rows.filter((_, place) => place % Math.ceil(rows.length / MOST_TICKS) === 0).map(({ x }) => x);
   return (
     <figure>

@@ -17,7 +17,7 @@ function accuracy(score: NonNullable<Round["scores"]>["base"] | undefined): Reac
 function state({ finishedAt, error, stage, studentId, promoted }: Round): ReactNode {
   if (error)
     return (
-      <span className="problem">
+      <span className="problem wide">
         In {stage ?? "start"}: {error}
       </span>
     );

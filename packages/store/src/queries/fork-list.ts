@@ -36,7 +36,7 @@ function filterOf({ status, method, split, horizon, reason, taskId }: ForkQuery)
 
 function matching(db: Db, search: string, filter: SQL | undefined, most: number | null): SQL {
   const ids = (where: SQL): SQL => db.select({ id: forks.id }).from(forks).where(and(filter, where)).getSQL();
-  const text = sql`${sql.param(search, tasks.name)}::text`;
+  const text = sql`${search.replaceAll("\0", " ")}::text`;
   const byWords = ids(sql`${wordsOf(forks.options)} @@ plainto_tsquery('simple', ${spaced(text)})`);
   const byTask = ids(inArray(forks.taskId, db.select({ id: tasks.id }).from(tasks).where(nameHas(search))));
   return sql`${forks.id} = any(array((${byWords} limit ${most}) union (${byTask} limit ${most})))`;

@@ -1,0 +1,62 @@
+import { listRounds } from "@tasteloop/store/rounds";
+import { expect, it, onTestFinished } from "vitest";
+import { startCli } from "../../../test/support/cli.ts";
+import { startEndpoint } from "../../../test/support/endpoint.ts";
+import { expectAccessible, openPage } from "./browser.ts";
+import { servedProject, skip } from "./project.ts";
+
+it.skipIf(skip)("steers a loop in another process, and starts one that outlives the page", async () => {
+  let answer = () => {};
+  const held = new Promise<void>((resolve) => {
+    answer = resolve;
+  });
+  let slow = true;
+  // While `slow`, the agent looks around for ever, so the round stays in its first stage.
+  const endpoint = await startEndpoint(async ({ index }) => {
+    if (!slow) return held.then(() => "Done.");
+    await new Promise((resolve) => setTimeout(resolve, 500));
+    return { toolCalls: [{ name: "bash", args: { command: `echo ${index}` } }] };
+  });
+  onTestFinished(() => endpoint.close());
+  const models = { m: { provider: "openai", model: "m", baseUrl: endpoint.url, concurrency: 1 } };
+  const config = { models, roles: { agent: "m", generator: "m", judges: ["m"] }, rollout: { attempts: 8 } };
+  const { db, dir, env, url, signIn } = await servedProject({
+    "tasteloop.yaml": JSON.stringify(config),
+    "tasks/one/instruction.md": "Look around.",
+    "tasks/one/task.toml": "",
+    "tasks/one/tests/test.sh": "true",
+  });
+  const other = startCli(dir, ["run"], env);
+  onTestFinished(() => void other.child.kill());
+  const page = await openPage(`${url}/rounds`);
+  await page.getByText("Round 1 is running").waitFor();
+  await page.getByText("This needs the admin role").waitFor();
+  expect(await page.getByRole("button", { name: "Pause" }).count()).toBe(0);
+
+  await page.goto(signIn);
+  await page.getByRole("link", { name: "Rounds" }).click();
+  await page.getByRole("button", { name: "Pause" }).click();
+  await page.getByText("Round 1 is paused").waitFor();
+  const asked = endpoint.stats.requests;
+  await expectAccessible(page);
+  expect(endpoint.stats.requests).toBe(asked);
+  await page.getByRole("button", { name: "Resume" }).click();
+  await expect.poll(() => endpoint.stats.requests, { timeout: 30_000 }).toBeGreaterThan(asked);
+  await page.getByRole("button", { name: "Cancel" }).click();
+  expect((await other.ended).status).toBe(0);
+  await page.getByText("In rollout: Cancelled.").waitFor();
+
+  slow = false;
+  await page.getByRole("button", { name: "Start one round" }).click();
+  await page.getByText("Round 2 is running").waitFor();
+  await page.goto("about:blank");
+  answer();
+  const finished = { error: null, finishedAt: expect.any(Date) };
+  await expect.poll(async () => (await listRounds(db))[1], { timeout: 60_000 }).toMatchObject(finished);
+  await page.goto(`${url}/rounds`);
+  await page
+    .getByRole("table", { name: "Causes" })
+    .getByText(/reward/)
+    .first()
+    .waitFor();
+});
