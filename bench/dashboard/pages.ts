@@ -56,12 +56,11 @@ export const PAGES = {
     advice.uplifts.query(),
     boards.list.query().then(([board]) => board && boards.report.query({ id: board.id })),
   ],
-  review: ({ reviews }) => [
+  "review and one choice": ({ reviews }) => [
     reviews.figures.query(),
     reviews.next.mutate().then(async (sheet) => {
       const choice = { ticket: sheet?.ticket ?? "", choice: 0 } as const;
-      await reviews.first.mutate(choice);
-      await reviews.second.mutate(choice);
+      await (sheet?.hindsight ? reviews.second : reviews.first).mutate(choice);
     }),
   ],
 } satisfies Record<string, Load>;

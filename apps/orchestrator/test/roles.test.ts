@@ -4,8 +4,10 @@ import { appRouter } from "../src/router/index.ts";
 import { TOKEN_ROLES } from "../src/server/access.ts";
 import { localBackend } from "../src/server/backend.ts";
 
-/** Every procedure that lets a token change something. None of them may take a path of the host. */
+/** Every procedure that gives a token more than a viewer has. None of them may take a path of the host. */
 const WRITES = {
+  "forecast.guess": "reviewer",
+  "forecast.question": "reviewer",
   "forks.retire": "reviewer",
   "reviews.next": "reviewer",
   "reviews.first": "reviewer",

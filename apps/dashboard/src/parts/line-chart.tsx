@@ -32,7 +32,6 @@ interface Props {
 type Row = { x: number; size?: number | null; points: (Point | undefined)[] };
 
 const SHIFT = 6;
-const MOST_TICKS = 12;
 const MOST_DOTS = 40;
 const AXIS = { stroke: "var(--line)", tickLine: false, tick: { fill: "var(--quiet)", fontSize: 12 } };
 
@@ -77,7 +76,7 @@ export function LineChart(props: Props): ReactNode {
         allowDataOverflow: rows.every(({ points }) => !points.some(Boolean)),
         ticks: [0, 0.25, 0.5, 0.75, 1],
       };
-  const ticks = rows.filter((_, place) => place % Math.ceil(rows.length / MOST_TICKS) === 0).map(({ x }) => x);
+  const ticks = rows.length <= MOST_DOTS ? rows.map(({ x }) => x) : undefined;
   return (
     <figure>
       <ComposedChart responsive width="100%" height={height} data={rows} title={label} margin={{ top: 10 }}>

@@ -1,5 +1,5 @@
 import type { ForkStatus, Horizon, Method, Split } from "@tasteloop/core";
-import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { forks } from "../schema/forks.ts";
 import { tasks } from "../schema/tasks.ts";
@@ -38,7 +38,10 @@ function matching(db: Db, search: string, filter: SQL | undefined, most: number 
   const ids = (where: SQL): SQL => db.select({ id: forks.id }).from(forks).where(and(filter, where)).getSQL();
   const text = sql`${search.replaceAll("\0", " ")}::text`;
   const byWords = ids(sql`${wordsOf(forks.options)} @@ plainto_tsquery('simple', ${spaced(text)})`);
-  const byTask = ids(inArray(forks.taskId, db.select({ id: tasks.id }).from(tasks).where(nameHas(search))));
+  // `offset 0` makes the planner start from the tasks. Else it walks all forks in hope of an early match.
+  const named = db.select({ id: tasks.id }).from(tasks).where(nameHas(search));
+  const own = ids(sql`${forks.taskId} = named.id`);
+  const byTask = sql`select own.id from (${named.getSQL()}) named, lateral (${own} offset 0) own`;
   return sql`${forks.id} = any(array((${byWords} limit ${most}) union (${byTask} limit ${most})))`;
 }
 

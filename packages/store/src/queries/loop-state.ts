@@ -26,7 +26,12 @@ export async function beat(
 ): Promise<Wish> {
   const [row] = await db
     .update(loopState)
-    .set({ state: paused ? "paused" : "running", seenAt: NOW, ...(progress && { progress, progressAt: NOW }) })
+    .set({
+      state: paused ? "paused" : "running",
+      error: null,
+      seenAt: NOW,
+      ...(progress && { progress, progressAt: NOW }),
+    })
     .returning({ wish: loopState.wish });
   return row?.wish ?? "run";
 }
