@@ -11,3 +11,4 @@ export { RolloutSettings } from "./settings.ts";
 export { RestoreError, type Snapshot, takeSnapshot } from "./snapshot.ts";
 export { loadTask, loadTasks, type RunnableTask, type Skipped } from "./task/load.ts";
 export { runVerifier } from "./verifier.ts";
+export { openWorkspace, type Workspace } from "./workspace.ts";

@@ -1,4 +1,5 @@
 export { isRewording, relate, sizeOf } from "./compare.ts";
+export { recordsOf } from "./files/records.ts";
 export type { Imported } from "./imported.ts";
 export { matchOutcomes } from "./outcomes/match.ts";
 export { readOutcomes } from "./outcomes/read.ts";

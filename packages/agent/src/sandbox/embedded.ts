@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf, messageOf } from "@tasteloop/core";
-import { Bash } from "just-bash";
+import { Bash, type CustomCommand } from "just-bash";
 import pLimit from "p-limit";
 import type { RunnableTask } from "../task/load.ts";
 import {
@@ -41,7 +41,11 @@ function workdirOf({ manifest }: RunnableTask): string {
   return manifest.environment.workdir ?? "/app";
 }
 
-async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sandbox> {
+export async function createEmbedded(
+  task: RunnableTask,
+  entries: readonly Entry[],
+  customCommands: CustomCommand[] = [],
+): Promise<Sandbox> {
   const { environment } = task.manifest;
   const storage = (environment.memory_mb ?? environment.memory ?? DEFAULT_STORAGE_MB) * MEGABYTE;
   const fs = new InPlaceFs(undefined, { maxTotalBytes: storage });
@@ -53,6 +57,7 @@ async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sa
       cwd: workdirOf(task),
       env: environment.env,
       python: true,
+      customCommands,
       sleep: (milliseconds) => {
         freeSlot();
         return sleep(milliseconds, undefined, { ref: false });
@@ -101,7 +106,7 @@ async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sa
     },
     async freeze(): Promise<Frozen> {
       const frozen = await readEntries(fs, commands);
-      return { open: () => create(task, frozen), dispose: async () => {} };
+      return { open: () => createEmbedded(task, frozen, customCommands), dispose: async () => {} };
     },
     async close(): Promise<void> {},
   };
@@ -111,5 +116,8 @@ async function create(task: RunnableTask, entries: readonly Entry[]): Promise<Sa
 export async function openEmbedded(task: RunnableTask): Promise<Sandbox> {
   const folders = ["/tmp", workdirOf(task)].map((path) => ({ path, mode: 0o755, mtime: new Date() }));
   const source = join(task.folder, "environment");
-  return create(task, [...folders, ...(existsSync(source) ? await readHostFolder(source, workdirOf(task)) : [])]);
+  return createEmbedded(task, [
+    ...folders,
+    ...(existsSync(source) ? await readHostFolder(source, workdirOf(task)) : []),
+  ]);
 }

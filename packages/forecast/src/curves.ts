@@ -1,0 +1,28 @@
+import type { ScoredRow } from "./labels.ts";
+
+/** All for `endorsing` against the rest, which is what a digest decides. */
+export interface Curves {
+  good: number;
+  others: number;
+  /** What each threshold lets through, from the highest down. These are also the points of the ROC curve. */
+  thresholds: { threshold: number; good: number; others: number }[];
+  reliability: { forecast: number; observed: number; rows: number }[];
+}
+
+const BINS = 10;
+
+export function curvesOf(rows: readonly ScoredRow[]): Curves {
+  const points = rows.map((row) => ({ chance: row.probabilities.endorsing, hit: Number(row.label === "endorsing") }));
+  points.sort((a, b) => b.chance - a.chance);
+  let good = 0;
+  const thresholds = points.flatMap(({ chance, hit }, index) => {
+    good += hit;
+    return points[index + 1]?.chance === chance ? [] : { threshold: chance, good, others: index + 1 - good };
+  });
+  const reliability = Array.from({ length: BINS }, (_, bin) => {
+    const inside = points.filter(({ chance }) => Math.min(BINS - 1, Math.floor(chance * BINS)) === bin);
+    const mean = (key: "chance" | "hit"): number => inside.reduce((sum, point) => sum + point[key], 0) / inside.length;
+    return { forecast: mean("chance"), observed: mean("hit"), rows: inside.length };
+  });
+  return { good, others: rows.length - good, thresholds, reliability: reliability.filter((bin) => bin.rows > 0) };
+}

@@ -1,0 +1,17 @@
+export { type Document, readDocument } from "./archive/documents.ts";
+export { Handle, mergePosts, type Post } from "./archive/posts.ts";
+export { readArchive } from "./archive/read.ts";
+export type { Asker } from "./asking.ts";
+export * from "./calendar.ts";
+export type { Calibration } from "./calibration.ts";
+export { coachPrompts, type Trial } from "./coach.ts";
+export * from "./digest.ts";
+export { extractMentions, type Mention } from "./extract.ts";
+export type { Forecaster } from "./forecaster.ts";
+export { firstIssue, Probabilities, ScoredRow } from "./labels.ts";
+export { type Holdings, libraryOf, searchPosts } from "./library.ts";
+export { mailer } from "./mail.ts";
+export { type Interval, type Scores, scoreRows } from "./metrics.ts";
+export * from "./studies.ts";
+export { keyOf, mergeTargets, type Target } from "./targets.ts";
+export { buildTestSet, type Item, neighboursOf } from "./test-set.ts";

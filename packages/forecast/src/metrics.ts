@@ -1,0 +1,104 @@
+import { LABELS, type Label, type ScoredRow, topLabel } from "./labels.ts";
+
+/** Brier skill and AUROC are null when all rows have one label. */
+export interface Metrics {
+  brierSkill: number | null;
+  accuracy: number;
+  weightedAuroc: number | null;
+}
+
+export type Interval = [low: number, high: number];
+
+export interface Scores extends Metrics {
+  rows: number;
+  /** 95%, by the percentile bootstrap over rows. */
+  intervals: Record<keyof Metrics, Interval | null>;
+}
+
+/** How many times each row counts. */
+type Weights = Uint32Array;
+
+export function brierOf({ label, probabilities }: ScoredRow): number {
+  return LABELS.reduce((sum, each) => sum + (probabilities[each] - Number(each === label)) ** 2, 0);
+}
+
+/** One label against the rest. The rows are sorted once, so that each resample is one pass. */
+function rankingOf(rows: readonly ScoredRow[], label: Label): (weights: Weights) => { size: number; wins: number } {
+  const sorted = rows.map((row, index) => ({ index, score: row.probabilities[label], hit: row.label === label }));
+  sorted.sort((a, b) => a.score - b.score);
+  return (weights) => {
+    let [size, wins, below, tiedHits, tiedMisses] = [0, 0, 0, 0, 0];
+    sorted.forEach(({ index, score, hit }, place) => {
+      if (hit) tiedHits += weights[index] ?? 0;
+      else tiedMisses += weights[index] ?? 0;
+      if (sorted[place + 1]?.score === score) return;
+      wins += tiedHits * (below + tiedMisses / 2);
+      size += tiedHits;
+      below += tiedMisses;
+      tiedHits = tiedMisses = 0;
+    });
+    return { size, wins };
+  };
+}
+
+function measurer(rows: readonly ScoredRow[]): (weights: Weights) => Metrics {
+  const count = rows.length;
+  const errors = rows.map(brierOf);
+  const right = rows.map((row) => Number(topLabel(row.probabilities) === row.label));
+  const rankings = LABELS.map((label) => rankingOf(rows, label));
+  return (weights) => {
+    const mean = (values: number[]): number =>
+      values.reduce((sum, value, index) => sum + value * (weights[index] ?? 0), 0) / count;
+    const present = rankings.map((ranking) => ranking(weights)).filter(({ size }) => size > 0);
+    if (present.length < 2) return { brierSkill: null, accuracy: mean(right), weightedAuroc: null };
+    const constant = present.reduce((left, { size }) => left - (size / count) ** 2, 1);
+    const weightedAuroc = present.reduce((sum, { size, wins }) => sum + wins / (count - size) / count, 0);
+    return { brierSkill: 1 - mean(errors) / constant, accuracy: mean(right), weightedAuroc };
+  };
+}
+
+/** The same resamples on every call, so that figures repeat and two forecasts of the same rows are paired. */
+function* resamples(count: number): Generator<Weights> {
+  let state = 1;
+  for (let left = count > 10_000 ? 200 : 2000; left > 0; left--) {
+    const weights = new Uint32Array(count);
+    for (let draw = 0; draw < count; draw++) {
+      state = (state * 48_271) % 2_147_483_647;
+      weights[state % count] = (weights[state % count] ?? 0) + 1;
+    }
+    yield weights;
+  }
+}
+
+function intervalOf(values: readonly (number | null)[]): Interval | null {
+  const sorted = values.filter((value) => value !== null).sort((a, b) => a - b);
+  const tail = Math.floor(sorted.length * 0.025);
+  const [low, high] = [sorted[tail], sorted.at(-1 - tail)];
+  return low === undefined || high === undefined ? null : [low, high];
+}
+
+/** Needs at least one row. */
+export function scoreRows(rows: readonly ScoredRow[]): Scores {
+  const measure = measurer(rows);
+  const drawn = Array.from(resamples(rows.length), measure);
+  const interval = (name: keyof Metrics): Interval | null => intervalOf(drawn.map((metrics) => metrics[name]));
+  return {
+    ...measure(new Uint32Array(rows.length).fill(1)),
+    rows: rows.length,
+    intervals: {
+      brierSkill: interval("brierSkill"),
+      accuracy: interval("accuracy"),
+      weightedAuroc: interval("weightedAuroc"),
+    },
+  };
+}
+
+/** The interval of one forecast's Brier skill less another's, on the same rows in the same order. */
+export function skillGain(rows: readonly ScoredRow[], against: readonly ScoredRow[]): Interval | null {
+  const [ours, theirs] = [measurer(rows), measurer(against)];
+  const gain = (weights: Weights): number | null => {
+    const [a, b] = [ours(weights).brierSkill, theirs(weights).brierSkill];
+    return a === null || b === null ? null : a - b;
+  };
+  return intervalOf(Array.from(resamples(rows.length), gain));
+}
