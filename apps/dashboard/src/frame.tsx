@@ -13,6 +13,7 @@ const NAVIGATION = {
   Trajectories: "/trajectories",
   Models: "/models",
   Review: "/review",
+  Forecast: "/forecast",
 };
 
 const THEMES = { auto: "light dark", light: "light", dark: "dark" };

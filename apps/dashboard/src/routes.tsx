@@ -30,6 +30,7 @@ const PAGES = [
   page("/trajectories/$id", () => import("./runs/run-page.tsx"), "RunPage"),
   page("/models", () => import("./models/models-page.tsx"), "ModelsPage"),
   page("/review", () => import("./review/review-page.tsx"), "ReviewPage"),
+  page("/forecast", () => import("./forecast/forecast-page.tsx"), "ForecastPage"),
 ];
 
 /** Search values are plain strings. By default the router would read `1e5` or `007` as JSON. */

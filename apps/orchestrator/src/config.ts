@@ -5,6 +5,7 @@ import { BranchSettings } from "@tasteloop/agent/branching/settings";
 import { RolloutSettings } from "@tasteloop/agent/settings";
 import { messageOf, UserError } from "@tasteloop/core";
 import { EvalSettings } from "@tasteloop/eval/settings";
+import { ForecastSettings } from "@tasteloop/forecast/settings";
 import { VerifySettings } from "@tasteloop/judge/replay/settings";
 import { JudgeSettings } from "@tasteloop/judge/settings";
 import { MineSettings } from "@tasteloop/miner/settings";
@@ -51,6 +52,7 @@ export const Config = z
     train: TrainSettings.prefault({}),
     eval: EvalSettings.prefault({}),
     advice: AdviceSettings.prefault({}),
+    forecast: ForecastSettings.prefault({}),
     workers: WorkerSettings.prefault({}),
   })
   .superRefine(({ models, roles }, context) => {
