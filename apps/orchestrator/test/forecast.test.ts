@@ -45,6 +45,11 @@ it("hides what follows the cut-off, keeps only a winning rewrite, pays once, and
   expect(news.suggestions.length).toBeGreaterThan(0);
   for (const { name } of news.suggestions) expect(name).toMatch(/Moss|Lichen|Tide|Fern|Heron|Orchard/);
 
+  const [{ name: known }] = news.suggestions;
+  await run((job) => importArchives(job, [rowsFile(["2024-06-20", `heard of ${known.toLowerCase()}`])]));
+  const rest = await run((job) => digest(job, { person, days: 7, threshold: 0.3, limit: 10 }));
+  expect(rest.markdown).not.toContain(known);
+
   expect(await run((job) => forgetPerson(job, "synthetic_friend_3"))).toMatchObject({ sets: 1 });
   const again = await run((job) => forecast(job, { person, cutoff: "2024-04-01", rounds: 0 }));
   expect(again.notes).toEqual([expect.stringContaining("needed of @synthetic_friend_3.")]);

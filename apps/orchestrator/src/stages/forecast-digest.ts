@@ -70,10 +70,13 @@ async function write(job: Job, options: DigestOptions): Promise<DigestResult> {
 
   const { targets, people, notes } = await gatherTargets(job, person, neighbours, period);
   const asker = await askerFor(job, model, "forecaster", [...new Set([...people, ...last.people])]);
+  // The person's archive may be newer than their neighbours', and what it names is no news to them.
+  const newest = posts.at(-1)?.at.slice(0, 10) ?? until;
+  const cutoff = options.until || newest < until ? period.to : addDays(newest, 1);
   const forecaster = {
     ...asker,
     settings,
-    library: libraryOf({ posts }, period.to),
+    library: libraryOf({ posts }, cutoff),
     guidance: last.report?.guidance ?? "",
   };
   const ranked = await suggest(forecaster, targets, last.report?.calibration);
