@@ -3,10 +3,13 @@ import type { Context } from "../router/trpc.ts";
 const MOST_ENTRIES = 100;
 const FRESH_MS = 1500;
 const USABLE_MS = 10_000;
+/** A slow tally rests this many times as long as it took, so that polling takes little of the database. */
+const REST = 30;
 
 interface Entry {
   value: Promise<unknown>;
   at: number;
+  took?: number;
   renewing?: boolean;
 }
 
@@ -35,10 +38,10 @@ export function recent<T>(ctx: Context, key: string, load: () => Promise<T>): Pr
   const entry = cache.get(key);
   const age = Date.now() - (entry?.at ?? 0);
   if (age > USABLE_MS) cache.delete(key);
-  else if (entry && age > FRESH_MS && !entry.renewing) {
+  else if (entry && age > Math.max(FRESH_MS, Math.min(REST * (entry.took ?? 0), USABLE_MS / 2)) && !entry.renewing) {
     entry.renewing = true;
     const [value, at] = [load(), Date.now()];
-    ctx.hold(value.then(() => cache.set(key, { value, at })));
+    ctx.hold(value.then(() => cache.set(key, { value, at, took: Date.now() - at })));
   }
   return kept(ctx, key, load);
 }
