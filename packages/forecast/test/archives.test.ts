@@ -56,6 +56,12 @@ it("reads CSV rows, and names the one with an ambiguous date", async () => {
   expect(problems).toEqual([expect.stringContaining("line 3: created_at")]);
 });
 
+it("takes a CSV file's delimiter from its header, not from its posts", async () => {
+  const dir = scratchDir({ "rows.csv": 'My posts\nusername,created_at,full_text\na,2024-01-31,"so; so; so, good"\n' });
+  const { people } = await readArchive(join(dir, "rows.csv"), async function* () {});
+  expect(people[0].posts).toMatchObject([{ text: "so; so; so, good" }]);
+});
+
 it.each([
   ["Dune", "dunes of Dunedin", 0],
   ["Dune", "dunes, and DUNE's sequel", 1],

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream";
+import { text } from "node:stream/consumers";
 import { messageOf, UserError } from "@tasteloop/core";
 import { parse } from "csv-parse";
 import { z } from "zod";
@@ -12,6 +13,8 @@ export type Entry = { place: string; value: unknown } | { place: string; problem
 /** Reads the values of a JSON, JSONL or parquet file. */
 export type ReadEntries = (path: string, size: number) => AsyncIterable<Entry>;
 
+const HEAD_BYTES = 4096;
+
 const rows = z.array(z.unknown()).default([]);
 const Combined = z.object({
   account: z.tuple([z.object({ account: z.object({ username: Handle }) })]),
@@ -22,10 +25,19 @@ const Combined = z.object({
 const Author = z.object({ username: Handle });
 
 async function* csvEntries(path: string): AsyncGenerator<Entry> {
+  // The header may have a title above it, and shows the delimiter. A guess from the posts' own text goes wrong.
+  const head = (await text(createReadStream(path, { end: HEAD_BYTES }))).split(/\r\n?|\n/);
+  const header = head.findIndex((line) => /full_text/i.test(line));
+  if (header < 0) throw new UserError("no header with username, created_at and full_text: add it, and save as UTF-8");
   const parser = parse({
     bom: true,
     info: true,
-    delimiter_auto: true,
+    from_line: header + 1,
+    delimiter: /[,;\t|]/.exec(head[header] ?? "")?.[0],
+    record_delimiter: ["\r\n", "\n", "\r"],
+    relax_quotes: true,
+    relax_column_count_less: true,
+    trim: true,
     skip_empty_lines: true,
     skip_records_with_empty_values: true,
     columns: (names: string[]) => names.map((name) => name.trim().toLowerCase()),
