@@ -14,8 +14,8 @@ import { TrainSettings } from "@tasteloop/trainer/settings";
 import { parse } from "yaml";
 import { z } from "zod";
 import { explainIssue } from "./config-errors.ts";
-import { AdviceSettings } from "./stages/advise-settings.ts";
 import { WorkerSettings } from "./queue/settings.ts";
+import { AdviceSettings } from "./stages/advise-settings.ts";
 
 export const CONFIG_FILE = "tasteloop.yaml";
 
