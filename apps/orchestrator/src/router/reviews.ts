@@ -20,15 +20,15 @@ export const reviewsRouter = router({
   next: reviewer.mutation(({ ctx }) => nextSheet(ctx.store.db, nameOf(ctx))),
   first: reviewer.input(z.object({ ticket, choice: Side.or(z.literal("unsure")) })).mutation(async ({ ctx, input }) => {
     const review = await own(ctx, input.ticket);
-    await saveChoice(ctx.store.db, review.ticket, { first: flip(input.choice, review) });
-    return sheetOf(ctx.store.db, await own(ctx, input.ticket));
+    const saved = await saveChoice(ctx.store.db, review.ticket, { first: flip(input.choice, review) });
+    return sheetOf(ctx.store.db, saved ?? (await own(ctx, input.ticket)));
   }),
   second: reviewer
     .input(z.object({ ticket, choice: Side.or(z.literal("neither")) }))
     .mutation(async ({ ctx, input }) => {
       const review = await own(ctx, input.ticket);
       if (review.first === null) throw new UserError("Make the blind choice first.");
-      await saveChoice(ctx.store.db, review.ticket, { second: flip(input.choice, review) });
-      return sheetOf(ctx.store.db, await own(ctx, input.ticket));
+      const saved = await saveChoice(ctx.store.db, review.ticket, { second: flip(input.choice, review) });
+      return sheetOf(ctx.store.db, saved ?? (await own(ctx, input.ticket)));
     }),
 });

@@ -42,17 +42,19 @@ export async function drawReview(db: Db, draw: Pick<Review, "reviewer" | "pile" 
   return findOpenReview(db, draw.reviewer);
 }
 
-/** Does nothing when that choice has been made. */
+/** Gives the review with the choice in it, or nothing when that choice had been made. */
 export async function saveChoice(
   db: Db,
   ticket: string,
   choice: Pick<Review, "first"> | Pick<Review, "second">,
-): Promise<void> {
+): Promise<Review | undefined> {
   const column = "first" in choice ? reviews.first : reviews.second;
-  await db
+  const [saved] = await db
     .update(reviews)
     .set(choice)
-    .where(and(eq(reviews.ticket, ticket), isNull(column)));
+    .where(and(eq(reviews.ticket, ticket), isNull(column)))
+    .returning();
+  return saved;
 }
 
 export function listFinishedReviews(
