@@ -6,7 +6,6 @@ import { localBackend } from "../src/server/backend.ts";
 
 /** Every procedure that gives a token more than a viewer has. None of them may take a path of the host. */
 const WRITES = {
-  "forecast.question": "reviewer",
   "forecast.guess": "reviewer",
   "forecast.question": "reviewer",
   "forks.retire": "reviewer",
