@@ -1,1 +1,0 @@
-ALTER TABLE "trajectories" ADD COLUMN "stop" text;

@@ -1,1 +1,0 @@
-ALTER TABLE "rounds" ADD COLUMN "promoted" boolean DEFAULT false NOT NULL;

@@ -1,1 +1,0 @@
-ALTER TABLE "rounds" ADD COLUMN "training_forks" integer;
