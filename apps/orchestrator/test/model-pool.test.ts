@@ -16,6 +16,8 @@ const ask = (model: Model, text: string, signal?: AbortSignal) =>
   model.chat({ messages: [{ role: "user", text }], signal });
 const askMany = (model: Model, count: number, tag = "") =>
   Promise.all(Array.from({ length: count }, (_, index) => ask(model, `${tag}${index}`).catch((error) => error)));
+/** Calls that start together are served in no set order. */
+const isRefused = (result: unknown) => result instanceof Error;
 
 async function setUp(handler: Handler, settings: object, budget: object, engine?: (typeof engines)[number]["engine"]) {
   const endpoint = await startEndpoint(handler);
@@ -28,7 +30,8 @@ describe.each(engines)("$engine", ({ engine, skip }) => {
   it.skipIf(skip)("books spend by role and round, stops at the cap, and resumes without paying twice", async () => {
     const { endpoint, db, run } = await setUp(() => QUARTER, PAID, { usd: 5 }, engine);
     const first = await run(async (job) => askMany(await modelFor({ ...job, round: 2 }, "fast", "judge"), 30));
-    expect(first.at(-1)).toMatchObject({ reason: "budget", message: expect.stringContaining("budget.usd") });
+    const refusal = { reason: "budget", message: expect.stringContaining("budget.usd") };
+    expect(first.filter(isRefused)).toMatchObject(Array(13).fill(refusal));
     // The last call that fits starts at $4 spent.
     expect(endpoint.stats.requests).toBe(17);
     const second = await run(async (job) => {
@@ -62,7 +65,7 @@ it("counts the calls in flight of every process against one cap", async () => {
 it("bounds a model whose price is unknown, and invents no cost for it", async () => {
   const { db, run } = await setUp(() => QUARTER, { maxTokens: 1000 }, { unpricedTokens: 3000 });
   const results = await run(async (job) => askMany(await modelFor(job, "fast", "eval"), 20));
-  expect(results.at(-1).message).toMatch(/budget\.unpricedTokens.*models\.fast\.price/);
+  expect(results.find(isRefused).message).toMatch(/budget\.unpricedTokens.*models\.fast\.price/);
   expect(await spendByRole(db)).toMatchObject([{ calls: 6, usd: 0, unpricedTokens: 2100 }]);
 });
 
@@ -98,7 +101,7 @@ it("stays under the cap, with whole books, when calls of many costs race", async
     return (await Promise.all(models.map((model, tag) => askMany(model, 400, `${tag} `)))).flat();
   });
   const billed = endpoint.requests.reduce((sum, { index }) => sum + ((index * 37) % 200) / 1000, 0);
-  expect(replies.at(-1).reason).toBe("budget");
+  expect(replies.find(isRefused).reason).toBe("budget");
   expect(billed).toBeGreaterThan(39);
   expect(billed).toBeLessThanOrEqual(40);
   expect(await loadBalance(db)).toMatchObject({ spent: { usd: expect.closeTo(billed) }, inFlight: { usd: 0 } });
