@@ -14,6 +14,7 @@ import { type Answer, errorOf, type News, type Order, type Sealed, seal, unseal 
 const POLL_MS = 100;
 const ROLL_CALL_MS = 2000;
 const REMINDER_MS = 60_000;
+const MOST_RESENDS = 3;
 /** An answer is deleted once it is read. These are for a command that was killed first. */
 const UNREAD = { removeOnComplete: { age: 86_400 }, removeOnFail: { age: 86_400 } };
 
@@ -25,8 +26,14 @@ interface Pending {
   queued: boolean;
   /** How many lines of its progress have been passed on. */
   heard: number;
+  resends: number;
   resolve(value: unknown): void;
   reject(error: unknown): void;
+}
+
+/** A unit's own faults come back as answers. BullMQ fails one that kills its workers, or whose answer met an outage. */
+function isHopeless({ resends }: Pending, { failedReason }: QueuedJob): boolean {
+  return resends >= MOST_RESENDS || /stalled/.test(failedReason ?? "");
 }
 
 /** A job's orders of one role. It polls their rows, since a notification sent during a restart would be lost. */
@@ -61,7 +68,7 @@ export class Outbox {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       if (this.pending.has(id)) throw new Error(`Unit ${id} was sent twice at once.`);
-      this.pending.set(id, { order, signal, queued: false, heard: 0, resolve, reject });
+      this.pending.set(id, { order, signal, queued: false, heard: 0, resends: 0, resolve, reject });
       this.pumping ??= this.pump();
     });
   }
@@ -130,11 +137,12 @@ export class Outbox {
     const answer = unseal<Answer>(row?.returned);
     if (answer && "value" in answer) this.take(id)?.resolve(answer.value);
     else if (answer?.sender === unit.order.sender) this.fail(id, errorOf(answer.fault));
-    else if (row?.state === "failed") {
+    else if (row?.state === "failed" && isHopeless(unit, row)) {
       const advice = "See the workers' logs, and whether they ran out of memory.";
       this.fail(id, new UserError(`No worker could finish ${id} (${row.failedReason}). ${advice}`));
-    } else if (!row || answer) {
-      // Another command took it back, or it failed under that command's settings.
+    } else if (!row || answer || row.state === "failed") {
+      // Another command took it back, it failed under that command's settings, or the queue lost its answer.
+      if (row?.state === "failed") unit.resends++;
       if (this.fatal) this.take(id)?.reject(this.fatal);
       else unit.queued = false;
     }
