@@ -80,13 +80,15 @@ describe.skipIf(noPython)("a local model", () => {
 
   test("serves a student beside its base, which stays as it was", async () => {
     const asked = studentTurns(lessons[0], false).map(({ role, content }) => ({ role, text: content }));
+    // A random teacher moves any one choice by a random amount, which may be next to nothing.
+    const choices = [..."ABCDEFGHIJKLMNOP"].map((letter) => ` ${letter}`);
     const score = async (adapter?: string) =>
-      (await localModel({ model, adapter }).score({ messages: asked, lead: ANSWER_LEAD, choices: [" A"] })).choices[0]
-        .logProb;
+      (await localModel({ model, adapter }).score({ messages: asked, lead: ANSWER_LEAD, choices })).choices;
     const before = await score();
+    const moved = (after) => Math.max(...before.map(({ logProb }, at) => Math.abs(after[at].logProb - logProb)));
     const [student, base] = await Promise.all([score(join(folder, "whole")), score()]);
-    expect(base).toBeCloseTo(before, 1);
-    expect(student).not.toBeCloseTo(before, 1);
+    expect(moved(base)).toBeLessThan(0.05);
+    expect(moved(student)).toBeGreaterThan(0.05);
     expect(localModel({ model, adapter: join(folder, "whole") }).key).not.toBe(localModel({ model }).key);
   });
 
