@@ -1,0 +1,23 @@
+/**
+ * Works through `items`, at most `width` at once, taking each only when there is room for it.
+ * After a failure it starts no more, lets those under way finish and save, and then throws the first failure.
+ */
+export async function inParallel<T>(
+  items: Iterable<T> | AsyncIterable<T>,
+  { width, signal }: { width: number; signal: AbortSignal },
+  work: (item: T) => Promise<void>,
+): Promise<void> {
+  const queue = (async function* (): AsyncGenerator<T> {
+    yield* items;
+  })();
+  const failures: unknown[] = [];
+  const lane = async (): Promise<void> => {
+    for await (const item of queue) {
+      if (failures.length > 0) return;
+      signal.throwIfAborted();
+      await work(item);
+    }
+  };
+  await Promise.all(Array.from({ length: width }, () => lane().catch((error: unknown) => failures.push(error))));
+  if (failures.length > 0) throw failures[0];
+}
