@@ -1,10 +1,8 @@
-import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openStore } from "@tasteloop/store";
-import { chromium } from "playwright-core";
 import { startCli } from "../../test/support/cli.ts";
 import { startEndpoint } from "../../test/support/endpoint.ts";
 import { writePool } from "../import/pool.ts";
@@ -12,45 +10,14 @@ import { withPostgres } from "../import/postgres.ts";
 import { type Row, row } from "../row.ts";
 import { PAGES, p95, signedIn, timePages } from "./pages.ts";
 import { seed } from "./seed.ts";
+import { medianOfThree, serving, timeToShow, withBrowser } from "./serving.ts";
 
 const TURNS = 40;
 const TARGETS = { page: 100, longRun: 1000, importing: 1000 };
 const POOL_MB = 100;
-const WHEN_SHOWN = `new Promise(function look(done) {
-  const shown = document.body?.textContent.includes("characters left out");
-  requestAnimationFrame(() => (shown ? done(performance.now()) : look(done)));
-})`;
 
 function timed(name: string, ours: number, peer: number): Row {
   return row("lower", { name, unit: "ms", ours, peer });
-}
-
-async function serving<T>(dir: string, env: NodeJS.ProcessEnv, work: (link: string) => Promise<T>): Promise<T> {
-  const { child, output, ended } = startCli(dir, ["serve", "--port", "0", "--json"], env);
-  try {
-    await Promise.race([once(child.stdout, "data"), ended]);
-    return await work(JSON.parse(output.stdout).signIn);
-  } finally {
-    child.kill();
-    await ended;
-  }
-}
-
-/** From the address to the first steps on the screen, with nothing cached. The median of three. */
-async function openLongRun(link: string): Promise<number> {
-  const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
-  const times: number[] = [];
-  try {
-    while (times.length < 3) {
-      const page = await browser.newPage();
-      await page.goto(new URL("/trajectories/long", link).href, { waitUntil: "commit" });
-      times.push(Number(await page.evaluate(WHEN_SHOWN)));
-      await page.close();
-    }
-  } finally {
-    await browser.close();
-  }
-  return times.sort((a, b) => a - b)[1] ?? Number.NaN;
 }
 
 /** Does some work while another process runs a round's rollouts, with an agent that takes 100 ms a reply. */
@@ -96,7 +63,7 @@ async function duringRound<T>(dir: string, env: NodeJS.ProcessEnv, work: () => P
 async function onPostgres(dir: string, url: string): Promise<Row[]> {
   console.error("seeding");
   const store = await openStore({ url });
-  await seed(store.db).finally(() => store.close());
+  await seed(store.db, 100_000).finally(() => store.close());
   const env = { TASTELOOP_DATABASE_URL: url };
   return serving(dir, env, async (link) => {
     const open = (turns: number): Promise<Map<string, number[]>> =>
@@ -104,7 +71,9 @@ async function onPostgres(dir: string, url: string): Promise<Row[]> {
     console.error("opening pages");
     const first = [...(await open(1)).values()].flat();
     const idle = await open(TURNS);
-    const longRun = await openLongRun(link);
+    const longRun = await withBrowser((browser) =>
+      medianOfThree(() => timeToShow(browser, new URL("/trajectories/long", link).href)),
+    );
     console.error("opening pages during a round");
     const busy = await duringRound(dir, env, () => open(TURNS));
     const rows = (times: Map<string, number[]>, when: string): Row[] =>

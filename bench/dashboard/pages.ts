@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createTRPCClient, httpBatchStreamLink } from "@trpc/client";
 import type { Api } from "../../apps/orchestrator/src/server/client.ts";
+import { forkId as idOf } from "./seed.ts";
 
 /** All that a page asks when it opens. `turn` varies the input. */
 type Load = (api: Api, turn: number) => Promise<unknown>[];
@@ -35,9 +35,7 @@ export const PAGES = {
     forks.list.query({ status: "accepted", search: SEARCHES[turn % SEARCHES.length] }),
   ],
   fork: ({ forks, boards, experiments }, turn) => {
-    const forkId = createHash("md5")
-      .update(`${turn * 997 + 1}`)
-      .digest("hex");
+    const forkId = idOf(turn * 997 + 1);
     return [
       forks.get.query({ id: forkId }),
       boards.answers.query({ forkId }),
