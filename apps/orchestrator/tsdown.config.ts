@@ -1,4 +1,5 @@
 import { defineConfig } from "tsdown";
+import { notices } from "./tsdown.notices.ts";
 
 /** These find WebAssembly or native files beside their own code, so the root package installs them. */
 const UNBUNDLED = /^(@electric-sql\/pglite|just-bash|fs-native-extensions)/;
@@ -10,5 +11,6 @@ export default defineConfig({
   fixedExtension: false,
   dts: false,
   logLevel: "warn",
+  plugins: [notices],
   deps: { alwaysBundle: (id: string): boolean => !UNBUNDLED.test(id), neverBundle: [UNBUNDLED], onlyBundle: false },
 });
