@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Trajectory } from "@tasteloop/core";
-import { planTask } from "@tasteloop/miner";
+import { groupBy, sum, type Trajectory } from "@tasteloop/core";
+import { planTask, profileOf } from "@tasteloop/miner";
 import { MineSettings } from "@tasteloop/miner/settings";
 import { hostedModel, type Model } from "@tasteloop/models";
 import type { HostedSettings } from "@tasteloop/models/settings";
@@ -13,7 +13,6 @@ import { saveTrajectories } from "@tasteloop/store/trajectories";
 import { runJob } from "../../apps/orchestrator/src/job.ts";
 import { judge } from "../../apps/orchestrator/src/stages/judge.ts";
 import { mine } from "../../apps/orchestrator/src/stages/mine.ts";
-import { groupsOf } from "../../packages/miner/src/groups.ts";
 import { startEndpoint } from "../../test/support/endpoint.ts";
 import { type Row, row } from "../row.ts";
 import { createMeter, type Metered } from "./meter.ts";
@@ -76,7 +75,10 @@ async function ours(runs: readonly Trajectory[], settings: Settings): Promise<st
 export async function run(): Promise<Row[]> {
   const runs = await loadPools();
   const policy = { wording: "worded", pairsPerTask: MineSettings.parse({}).pairsPerTask } as const;
-  const candidates = groupsOf(runs, ({ task }) => task.id).flatMap((some) => planTask(some, [], policy).candidates);
+  const profiles = runs.map((each) => profileOf(each, policy.wording));
+  const candidates = [...groupBy(profiles, ({ taskId }) => taskId).values()].flatMap(
+    (some) => planTask(some, [], policy).candidates,
+  );
   const script = scriptFor(candidates, runs);
   console.error(`${runs.length} runs, ${candidates.length} candidates`);
 
@@ -89,7 +91,7 @@ export async function run(): Promise<Row[]> {
   assert.deepEqual(tasteloop.accepted, plain.accepted, "The two sides must accept the same forks.");
 
   const compare = (name: string, unit: string, part: (call: Call) => number): Row => {
-    const total = ({ calls }: { calls: Call[] }): number => calls.reduce((sum, call) => sum + part(call), 0);
+    const total = ({ calls }: { calls: Call[] }): number => sum(calls.map(part));
     return row("lower", { name, unit, ours: total(tasteloop), peer: total(plain) });
   };
   const uncached = ({ input, cachedInput }: Call): number => input - cachedInput;

@@ -1,5 +1,5 @@
 import type { Candidate, Evidence, Fork, Trajectory } from "@tasteloop/core";
-import { dropDuplicates } from "@tasteloop/miner";
+import { createSieve } from "@tasteloop/miner";
 import type { Model } from "@tasteloop/models";
 import { castVote, type Filter, type Sitting } from "../../packages/judge/src/ballot.ts";
 import { horizonSeatOf, judgeHorizon, seatsOf } from "../../packages/judge/src/index.ts";
@@ -53,17 +53,12 @@ export async function plainRecipe(
   runs: readonly Trajectory[],
 ): Promise<string[]> {
   const sitting: Sitting = { seats: seatsOf(models.judges), horizon: true };
-  const proposed: Fork[] = [];
+  const sieve = createSieve();
   const accepted: string[] = [];
   for (const candidate of candidates) {
-    const results = readReply(await propose(models.generator, candidate, runs), [candidate], runs, "generator");
-    const [mined] = dropDuplicates(
-      results,
-      proposed.filter(({ task }) => task.id === candidate.taskId),
-    );
-    if (!mined?.fork || mined.drop) continue;
+    const [mined] = readReply(await propose(models.generator, candidate, runs), [candidate], runs, "generator");
+    if (!mined?.fork || mined.drop || sieve.sift(mined.fork)) continue;
     const fork = inFull(mined.fork, runs);
-    proposed.push(fork);
     const unanimous = async (filter: Filter): Promise<boolean> => {
       const votes = await Promise.all(sitting.seats.map((seat) => castVote(fork, filter, seat, sitting)));
       return votes.every(({ pick }) => pick === fork.label);

@@ -1,10 +1,9 @@
 import { parseArgs } from "node:util";
-import { hashOf, type Mined } from "@tasteloop/core";
+import { groupBy, hashOf, type Mined } from "@tasteloop/core";
 import { judgeFork, judgeHorizon, seatsOf } from "@tasteloop/judge";
 import { mineReading } from "@tasteloop/miner";
 import type { Model } from "@tasteloop/models";
 import { castVote, type Filter } from "../../packages/judge/src/ballot.ts";
-import { groupsOf } from "../../packages/miner/src/groups.ts";
 import { shortlist } from "../../packages/miner/src/recorded.ts";
 import { loadPools } from "../mine/pools.ts";
 import { type LabelledCase, labelledCases } from "./cases.ts";
@@ -54,7 +53,7 @@ function resultOf({ label }: LabelledCase, mined: Mined | undefined): string {
 
 const cases = labelledCases(await loadPools()).filter(({ half }) => half === values.half);
 const rows = [];
-for (const group of groupsOf(cases, ({ label }) => label.task)) {
+for (const group of groupBy(cases, ({ label }) => label.task).values()) {
   const candidates = group.map(({ candidate }) => candidate);
   const generator = modelFor(`generator/${candidates[0]?.id.slice(0, 8)}`);
   const runs = group.flatMap((each) => each.runs);
@@ -74,8 +73,8 @@ for (const group of groupsOf(cases, ({ label }) => label.task)) {
 }
 console.table(rows);
 console.table(
-  groupsOf(rows, ({ result }) => result).map((same) => ({
-    result: same[0]?.result,
+  [...groupBy(rows, ({ result }) => result)].map(([result, same]) => ({
+    result,
     cases: same.length,
     accepted: same.filter(({ verdict }) => verdict === "accepted").length,
   })),

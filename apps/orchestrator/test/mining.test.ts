@@ -84,6 +84,32 @@ it("moves on, under a limit, from a candidate whose request always fails", async
   expect(Object.values((await once()).failed)).toEqual([1]);
 });
 
+it("reads alone what has failed twice, so that one refused run holds no other back", async () => {
+  const { run } = await setUp((request) =>
+    request.prompt.includes("--way b") ? failure(400, "Flagged.") : soundReply(request),
+  );
+  for (const waiting of [3, 3, 2]) expect(await run(mine)).toMatchObject({ waiting });
+});
+
+it("does not bring back a fork that is withdrawn while the panel sits", async () => {
+  const { run, db } = await setUp(async (request) => {
+    if (request.model === "j4") await db.execute(sql`update forks set status = 'dropped', drop_reason = 'refuted'`);
+    return soundReply(request);
+  });
+  await run(mine);
+  await run(judge);
+  expect(await loadForks(db, { status: "accepted" })).toEqual([]);
+});
+
+it("keeps a verdict whose horizon is unreadable, says so, and asks again", async () => {
+  let mute = true;
+  const { run } = await setUp((request) => (mute && request.prompt.includes("HORIZON") ? "Far." : soundReply(request)));
+  await run(mine);
+  expect(await run(judge)).toMatchObject({ accepted: 2, withoutHorizon: 2 });
+  mute = false;
+  expect(await run(judge)).toMatchObject({ judged: 0, withoutHorizon: 0, horizons: { in_prefix: 2 } });
+});
+
 it("asks again on the next run after junk from the generator or from one judge", async () => {
   let broken = "generator";
   const { run, db, requests } = await setUp((request) =>

@@ -2,6 +2,8 @@ import type { Action, Step } from "@tasteloop/core";
 
 const LOOKS =
   /^(?:cat|cd|echo|find|grep|goto|head|less|ls|nl|open|pwd|rg|scroll_\w+|search_\w+|sed -n|tail|tree|wc|which|git (?:diff|log|show|status))(?:\s|$)/;
+/** Up to the next operator or line break that is not quoted, escaped or part of a redirect. */
+const SIMPLE_COMMAND = /(?:[^;&|\n"'\\]+|"[^"]*"|'[^']*'|\\.|(?<=>)&|["'])+/gs;
 const READING_TOOL = /^(?:find|get|glob|grep|list|ls|read|search|think|calculate|view)/i;
 const REDIRECT = /(?<![-=<>&\d])>>?\s*["']?(?!\/dev\/|&)([\w./~-]+)/g;
 const IN_PLACE = /(?:^|[;&|\n]) *(?:sudo\s+)?(?:sed\s+-\w*i|perl\s+-\w*i|tee|cp|mv|rm|ln|truncate)\b([^\n]*)/g;
@@ -53,8 +55,8 @@ export function pathsChangedBy(action: Action): string[] {
 
 export function onlyLooks(action: Action): boolean {
   if (action.kind !== "command") return action.kind === "tool" && READING_TOOL.test(action.name);
-  const parts = action.command.trim().split(/&&|\|\|?|;/);
-  return pathsChangedBy(action).length === 0 && parts.every((part) => LOOKS.test(part.trim()));
+  const parts = action.command.match(SIMPLE_COMMAND) ?? [];
+  return parts.every((part) => !part.trim() || LOOKS.test(part.trim())) && pathsChangedBy(action).length === 0;
 }
 
 /**

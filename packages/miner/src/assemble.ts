@@ -66,12 +66,13 @@ export function assemble(finding: Finding, origin: Origin): Mined {
 
   const at = isDetour ? finding.commitment.step : finding.betterChoice.step;
   const worseAt = isDetour ? at : finding.worseChoice.step;
-  const id = hashOf("fork", candidate.id);
-  const label: Side = unitOf("label", id) < 0.5 ? 0 : 1;
+  const place = hashOf("fork", candidate.id);
+  const label: Side = unitOf("label", place) < 0.5 ? 0 : 1;
   const placed = <Item>([good, bad]: [Item, Item]): [Item, Item] => (label === 0 ? [good, bad] : [bad, good]);
   const { task, query = task.instruction } = better;
   const fork: Fork = {
-    id,
+    // Another project may word the same candidate otherwise, and answers are kept and paired by id.
+    id: hashOf(place, at, finding.better, finding.worse),
     task,
     method: candidate.method,
     source: better.source,

@@ -1,5 +1,4 @@
-import { type Candidate, hashOf, type Outcome } from "@tasteloop/core";
-import { groupsOf } from "./groups.ts";
+import { type Candidate, groupBy, hashOf, type Outcome } from "@tasteloop/core";
 import { standingOf } from "./pairs.ts";
 import type { Wording } from "./wording.ts";
 
@@ -45,7 +44,7 @@ export interface OpenTask {
   taskId: string;
   /** Stands for the task's runs as they are now. Store it once nothing is left to read. */
   stamp: string;
-  trajectoryIds: string[];
+  runs: RunSummary[];
   read: Candidate[];
 }
 
@@ -57,12 +56,10 @@ export function openTasks(
   const members = membersOf(runs);
   const holds = (each: Candidate): boolean =>
     each.id === idOf(members(each), policy.wording) && !isOverturned(members(each));
-  const readByTask = new Map(groupsOf(read, ({ taskId }) => taskId).map((group) => [group[0]?.taskId, group]));
-  return groupsOf(runs, ({ taskId }) => taskId).flatMap((attempts) => {
+  const readByTask = groupBy(read, ({ taskId }) => taskId);
+  return [...groupBy(runs, ({ taskId }) => taskId)].flatMap(([taskId, attempts]) => {
     const stamp = hashOf(attempts, policy);
     if (finished.has(stamp)) return [];
-    const taskId = attempts[0]?.taskId ?? "";
-    const trajectoryIds = attempts.map(({ id }) => id);
-    return [{ taskId, stamp, trajectoryIds, read: readByTask.get(taskId)?.filter(holds) ?? [] }];
+    return [{ taskId, stamp, runs: attempts, read: readByTask.get(taskId)?.filter(holds) ?? [] }];
   });
 }

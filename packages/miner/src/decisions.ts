@@ -2,7 +2,7 @@ import type { Action, Trajectory } from "@tasteloop/core";
 import { actionText, failureOf, observedIn, onlyLooks } from "./actions.ts";
 import type { DetourProposal, ParallelProposal } from "./proposal.ts";
 import { fitsInLength } from "./rubric.ts";
-import { likeness, squeeze } from "./words.ts";
+import { overlap, squeeze, wordsOf } from "./words.ts";
 
 const OPTION_CHARACTERS = 400;
 const QUOTE_CHARACTERS = 120;
@@ -19,6 +19,18 @@ interface Move {
   step: number;
   text: string;
   action: Action;
+  /** Filled in when first compared. */
+  words?: Set<string>;
+}
+
+/** The share of their words that two moves have in common. */
+function likeness(one: Move, other: Move): number {
+  return overlap(vocabularyOf(one), vocabularyOf(other));
+}
+
+function vocabularyOf(move: Move): Set<string> {
+  move.words ??= new Set(wordsOf(move.text));
+  return move.words;
 }
 
 function opening(text: string, limit: number): string {
@@ -56,7 +68,7 @@ export function findDetours(run: Trajectory): DetourProposal[] {
       // An action that works later on was a reproduction, or only came too early.
       if (!failure || (lastWorked.get(failed.text) ?? -1) > failed.step) return [];
       const recovery = moves.slice(at + 1, at + 1 + RECOVERY_WITHIN).find((move, offset) => {
-        const alike = likeness(failed.text, move.text);
+        const alike = likeness(failed, move);
         const fits = move.step > failed.step && onlyLooks(move.action) === onlyLooks(failed.action);
         return fits && !failures[at + 1 + offset] && alike >= SAME_GOAL && alike <= SAME_APPROACH;
       });
@@ -93,11 +105,10 @@ export function findDivergences(better: Trajectory, worse: Trajectory): Parallel
     .filter(({ action }) => !failureOf(action))
     .flatMap((good) =>
       others.flatMap((bad) => {
-        const alike = likeness(good.text, bad.text);
+        const [alike, looks] = [likeness(good, bad), onlyLooks(good.action)];
+        if (alike < SAME_GOAL || looks !== onlyLooks(bad.action)) return [];
         const options = optionsOf(good.text, bad.text);
-        const looks = onlyLooks(good.action);
-        if (alike < SAME_GOAL || looks !== onlyLooks(bad.action) || !fitsInLength(options.better, options.worse))
-          return [];
+        if (!fitsInLength(options.better, options.worse)) return [];
         const lateness = good.step / better.steps.length + bad.step / worse.steps.length;
         return [{ good, bad, options, weight: (looks ? 0 : 4) + alike + lateness / 2 }];
       }),

@@ -1,4 +1,4 @@
-import { type Fork, type Mined, otherSide, type Side } from "@tasteloop/core";
+import { type Drop, type Fork, otherSide, type Question } from "@tasteloop/core";
 import { RECORDED_PROMPT_VERSION } from "./prompts.ts";
 import { overlap } from "./words.ts";
 
@@ -6,41 +6,73 @@ const SAME_CONTRAST = 0.6;
 /** Two wordings of one recorded moment need much less in common to be the same fork. */
 const SAME_CONTRAST_AT_ONE_STEP = 0.3;
 
+/** What a fork asks, without its prefix and continuations. */
+interface Gist {
+  id: string;
+  options: Question["options"];
+  worded: boolean;
+  /** Where the better and the worse option were taken. */
+  moments: string[];
+  contrast: Set<string>;
+}
+
+/** Remembers the forks of each task, so as to tell when another asks the same. */
+export interface Sieve {
+  add(fork: Fork): void;
+  /** The drop for a fork that repeats a known one. Otherwise null, and the fork is known from then on. */
+  sift(fork: Fork): Drop | null;
+}
+
+function termsOf(option: string): Set<string> {
+  return new Set(option.toLowerCase().match(/[\p{L}\p{N}_]+|[^\s,.]/gu));
+}
+
 /** What sets the options apart. Commands that differ in one flag share most words, so shared words say little. */
-function contrastOf({ question }: Fork, better: Side): Set<string> {
-  const termsOf = (side: Side): string[] =>
-    question.options[side].toLowerCase().match(/[\p{L}\p{N}_]+|[^\s,.]/gu) ?? [];
-  const [good, bad] = [termsOf(better), termsOf(otherSide(better))];
+function contrastOf(one: string, other: string): Set<string> {
+  const [first, second] = [termsOf(one), termsOf(other)];
   return new Set([
-    ...good.filter((term) => !bad.includes(term)).map((term) => `+${term}`),
-    ...bad.filter((term) => !good.includes(term)).map((term) => `-${term}`),
+    ...[...first].filter((term) => !second.has(term)).map((term) => `+${term}`),
+    ...[...second].filter((term) => !first.has(term)).map((term) => `-${term}`),
   ]);
 }
 
-function sameStep(one: Fork, other: Fork, which: (label: Side) => Side): boolean {
-  const [a, b] = [one, other].map((fork) => fork.evidence?.branches[which(fork.label)]);
-  return a !== undefined && a.trajectoryId === b?.trajectoryId && a.step === b.step;
+function gistOf({ id, question: { options }, label, evidence, generator }: Fork): Gist {
+  const branches = evidence ? [evidence.branches[label], evidence.branches[otherSide(label)]] : [];
+  return {
+    id,
+    options,
+    worded: generator?.promptVersion !== RECORDED_PROMPT_VERSION,
+    moments: branches.map(({ trajectoryId, step }) => `${trajectoryId} ${step}`),
+    contrast: contrastOf(...options),
+  };
 }
 
-function repeats(fork: Fork, earlier: Fork): boolean {
-  const [sameBetter, sameWorse] = [sameStep(fork, earlier, (label) => label), sameStep(fork, earlier, otherSide)];
-  if (sameBetter && sameWorse) return true;
-  if (fork.question.options.every((option) => earlier.question.options.includes(option))) return true;
-  const worded = fork.generator?.promptVersion !== RECORDED_PROMPT_VERSION;
-  const needed = worded && (sameBetter || sameWorse) ? SAME_CONTRAST_AT_ONE_STEP : SAME_CONTRAST;
+function repeatOf({ options, worded, moments, contrast }: Gist): (earlier: Gist) => boolean {
   // Either way round: the same choice with the opposite label must not enter beside the first.
-  return ([0, 1] as const).some((side) => overlap(contrastOf(fork, side), contrastOf(earlier, 0)) >= needed);
+  const contrasts = [contrast, contrastOf(options[1], options[0])];
+  return (earlier) => {
+    const shared = moments.filter((moment, at) => moment === earlier.moments[at]).length;
+    if (shared === 2 || options.every((option) => earlier.options.includes(option))) return true;
+    const needed = worded && shared > 0 ? SAME_CONTRAST_AT_ONE_STEP : SAME_CONTRAST;
+    return contrasts.some((each) => overlap(each, earlier.contrast) >= needed);
+  };
 }
 
-/** Drops each fork that asks what one of `earlier`, the task's other forks, or one before it in the list asks. */
-export function dropDuplicates(results: readonly Mined[], earlier: readonly Fork[]): Mined[] {
-  const kept = [...earlier];
-  return results.map((mined) => {
-    const { fork } = mined;
-    if (!fork || mined.drop) return mined;
-    const first = kept.find((other) => other.id !== fork.id && repeats(fork, other));
-    if (first) return { ...mined, drop: { reason: "duplicate", detail: `It asks the same as fork ${first.id}.` } };
-    kept.push(fork);
-    return mined;
-  });
+export function createSieve(): Sieve {
+  const byTask = new Map<string, Gist[]>();
+  const knownBeside = ({ task }: Fork): Gist[] => {
+    const known = byTask.get(task.id) ?? [];
+    byTask.set(task.id, known);
+    return known;
+  };
+  return {
+    add: (fork) => void knownBeside(fork).push(gistOf(fork)),
+    sift(fork: Fork): Drop | null {
+      const [gist, known] = [gistOf(fork), knownBeside(fork)];
+      const first = known.find(repeatOf(gist));
+      if (first) return { reason: "duplicate", detail: `It asks the same as fork ${first.id}.` };
+      known.push(gist);
+      return null;
+    },
+  };
 }

@@ -1,6 +1,5 @@
 /** A shorter repeat costs less than the pointer that would replace it. */
 const WORTH_FOLDING = 100;
-const LEAST_LINES = 3;
 /** A file viewer's margin. The code beside it is the same wherever in the file it now stands. */
 const LINE_NUMBER = /^\s*\d+[:\t]/;
 
@@ -9,33 +8,46 @@ export type Fold = (text: string, place: string) => string;
 
 interface Sighting {
   place: string;
-  lines: string[];
+  lines: number[];
   at: number;
+}
+
+/** Stands for three lines, the shortest repeat. A clash only hides one, since the lines themselves are then compared. */
+function keyAt(lines: readonly number[], at: number): number {
+  const [first = 0, second = 0, third = 0] = [lines[at], lines[at + 1], lines[at + 2]];
+  return (Math.imul(first, 0x9e3779b1) ^ Math.imul(second, 0x85ebca6b) ^ Math.imul(third, 0xc2b2ae35)) >> 2;
 }
 
 /** Agents rewrite and reopen files with a line or two changed, and attempts at one task fetch the same things. */
 export function createFold(): Fold {
   const wholes = new Map<string, string>();
-  const sightings = new Map<string, Sighting>();
+  const sightings = new Map<number, Sighting>();
+  const numbers = new Map<string, number>();
+
+  function numberOf(shown: string): number {
+    const line = shown.replace(LINE_NUMBER, "").trimEnd();
+    const known = numbers.get(line);
+    if (known === undefined) numbers.set(line, numbers.size + 1);
+    return known ?? numbers.size;
+  }
 
   function foldLines(text: string, place: string): string {
     const shown = text.split("\n");
-    const lines = shown.map((line) => line.replace(LINE_NUMBER, "").trimEnd());
-    const keyAt = (at: number): string => lines.slice(at, at + LEAST_LINES).join("\n");
+    const lines = shown.map(numberOf);
     const kept: string[] = [];
     for (let at = 0; at < lines.length; at++) {
       kept.push(shown[at] ?? "");
-      const earlier = sightings.get(keyAt(at));
+      const earlier = sightings.get(keyAt(lines, at));
       if (!earlier) continue;
       let length = 0;
       while (at + length < lines.length && lines[at + length] === earlier.lines[earlier.at + length]) length++;
       // The repeat's first and last lines stay, so that the reader can tell which passage is meant.
-      const inner = shown.slice(at + 1, at + length - 1);
+      const inner = shown.slice(at + 1, at + Math.max(1, length - 1));
       if (inner.join("\n").length < WORTH_FOLDING) continue;
       kept.push(`(${inner.length} lines as in ${earlier.place})`);
       at += inner.length;
     }
-    for (let at = lines.length - LEAST_LINES; at >= 0; at--) sightings.set(keyAt(at), { place, lines, at });
+    for (let at = lines.length - 3; at >= 0; at--) sightings.set(keyAt(lines, at), { place, lines, at });
     return kept.join("\n");
   }
 

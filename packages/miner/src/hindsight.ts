@@ -19,18 +19,35 @@ function textOf(steps: readonly Step[]): string {
   return steps.map((step) => `${writtenIn(step)}\n${observedIn(step)}`).join("\n");
 }
 
+/** Tells whether a text has some words in a row. Most texts lack one of them, and are never split into words. */
+function searchOf(text: string): (words: readonly string[]) => boolean {
+  const lower = text.toLowerCase();
+  let spaced: string | undefined;
+  return (words) => {
+    if (!words.every((word) => lower.includes(word))) return false;
+    spaced ??= plain(lower);
+    return spaced.includes(` ${words.join(" ")} `);
+  };
+}
+
 /** A name or phrase of the option that the agent first met in an output after the fork. */
 export function checkWording(option: string, instruction: string, prefix: Step[], later: Step[]): Drop | null {
-  const known = plain(`${instruction}\n${textOf(prefix)}`);
-  const terms = [...(option.match(TELLING_NAME) ?? []), ...phrasesOf(option, PHRASE)];
-  let unknown = terms.map(plain).filter((term) => !known.includes(term));
+  const unknown = new Set([...(option.match(TELLING_NAME) ?? []), ...phrasesOf(option, PHRASE)].map(wordsOf));
+  let inPrefix: ReturnType<typeof searchOf> | undefined;
   for (const step of later) {
-    if (unknown.length === 0) break;
-    const [written, observed] = [plain(writtenIn(step)), plain(observedIn(step))];
-    unknown = unknown.filter((term) => !written.includes(term));
-    const learned = unknown.find((term) => observed.includes(term));
-    if (learned) {
-      return { reason: "hindsight_wording", detail: `"${learned.trim()}" first appears in an output after the fork.` };
+    const [written, observed] = [searchOf(writtenIn(step)), searchOf(observedIn(step))];
+    for (const term of unknown) {
+      if (written(term)) unknown.delete(term);
+      else if (observed(term)) {
+        inPrefix ??= searchOf(`${instruction}\n${textOf(prefix)}`);
+        if (!inPrefix(term)) {
+          return {
+            reason: "hindsight_wording",
+            detail: `"${term.join(" ")}" first appears in an output after the fork.`,
+          };
+        }
+        unknown.delete(term);
+      }
     }
   }
   return null;

@@ -1,5 +1,6 @@
 import { hashOf, type Trajectory } from "@tasteloop/core";
 import { actionText, onlyLooks } from "./actions.ts";
+import type { Profile } from "./profile.ts";
 
 /** With no repeated score to go by, a gap must be at least this share of the larger score. */
 const LEAST_GAP = 0.01;
@@ -11,7 +12,7 @@ export function behaviourOf({ steps }: Trajectory): string {
 }
 
 /** How a score moved each time that a run measured it again with nothing changed in between. */
-function remeasured({ steps }: Trajectory, metric: string): number[] {
+export function remeasured({ steps }: Trajectory, metric: string): number[] {
   const moves: number[] = [];
   let last: number | null = null;
   for (const action of steps.flatMap((step) => step.actions)) {
@@ -27,14 +28,13 @@ function remeasured({ steps }: Trajectory, metric: string): number[] {
 }
 
 /** Twice the typical difference between two scores of the same work: within a run, or by runs that acted alike. */
-export function noiseOf(runs: readonly Trajectory[], metric: string): number {
+export function noiseOf(runs: readonly Profile[]): number {
   const firstScores = new Map<string, number>();
-  const moves = runs.flatMap((run) => {
-    if (run.outcome.status !== "scored" || run.outcome.metric !== metric) return [];
-    const behaviour = behaviourOf(run);
+  const moves = runs.flatMap(({ outcome, behaviour, remeasured: own }) => {
+    if (outcome.status !== "scored") return [];
     const first = firstScores.get(behaviour);
-    if (first === undefined) firstScores.set(behaviour, run.outcome.value);
-    return [...remeasured(run, metric), ...(first === undefined ? [] : [run.outcome.value - first])];
+    if (first === undefined) firstScores.set(behaviour, outcome.value);
+    return first === undefined ? own : [...own, outcome.value - first];
   });
   // The median, since one crashed measurement would swamp a mean.
   const sizes = moves.map(Math.abs).sort((one, other) => one - other);

@@ -1,14 +1,13 @@
-import { type Outcome, scoreOf, type Trajectory } from "@tasteloop/core";
-import { groupsOf } from "./groups.ts";
-import { behaviourOf, noiseOf, withinNoise } from "./noise.ts";
-import { tamperingIn } from "./tampering.ts";
+import { groupBy, type Outcome, scoreOf } from "@tasteloop/core";
+import { noiseOf, withinNoise } from "./noise.ts";
+import type { Profile } from "./profile.ts";
 
 /** Only this many of a group's best and worst runs are paired, so that work stays linear in the runs. */
 const ENDS = 16;
 
 export interface Pair {
-  better: Trajectory;
-  worse: Trajectory;
+  better: Profile;
+  worse: Profile;
   sameSetup: boolean;
   /** The gap as a share of the task's whole range of outcomes. */
   gap: number;
@@ -22,24 +21,21 @@ export interface Pairing {
 }
 
 /** Runs can be compared when they are on one `scale`; a higher `merit` is better. */
-export function standingOf(outcome: Outcome): { scale: string; metric: string; merit: number } | null {
+export function standingOf(outcome: Outcome): { scale: string; merit: number } | null {
   const score = scoreOf(outcome);
   if (!score?.direction) return null;
   const { metric, direction, value } = score;
-  return { scale: `${direction} ${metric}`, metric, merit: direction === "higher" ? value : -value };
+  return { scale: `${direction} ${metric}`, merit: direction === "higher" ? value : -value };
 }
 
-interface Entrant {
-  run: Trajectory;
+interface Entrant extends Profile {
   merit: number;
-  setup: string;
-  behaviour: string;
-  honest: boolean;
 }
 
 /** Every better-and-worse match among the ends of a ranked group. Runs that acted and ended alike stand in once. */
 function matches(ranked: readonly Entrant[]): [Entrant, Entrant][] {
-  const distinct = groupsOf(ranked, ({ behaviour, merit }) => `${behaviour} ${merit}`).flatMap((same) => same[0] ?? []);
+  const alike = groupBy(ranked, ({ behaviour, merit }) => `${behaviour} ${merit}`);
+  const distinct = [...alike.values()].flatMap((same) => same[0] ?? []);
   const best = distinct.filter(({ honest }) => honest).slice(0, ENDS);
   return best.flatMap((better) =>
     distinct
@@ -50,32 +46,27 @@ function matches(ranked: readonly Entrant[]): [Entrant, Entrant][] {
 }
 
 /** The pairs of one task that are still to read, best first. `taken` are the ids of those that have been read. */
-export function pairRuns(runs: readonly Trajectory[], taken: readonly (readonly string[])[], most: number): Pairing {
+export function pairRuns(runs: readonly Profile[], taken: readonly (readonly string[])[], most: number): Pairing {
   const entrants = runs.flatMap((run) => {
     const standing = standingOf(run.outcome);
-    if (!standing || run.steps.length === 0) return [];
-    const setup = JSON.stringify([run.model, run.settings, run.advisedBy]);
-    return [{ run, ...standing, setup, behaviour: behaviourOf(run), honest: tamperingIn(run) === null }];
+    return standing && run.stepCount > 0 ? [{ ...run, ...standing }] : [];
   });
-  entrants.sort((one, other) => other.merit - one.merit || one.run.id.localeCompare(other.run.id));
+  entrants.sort((one, other) => other.merit - one.merit || one.id.localeCompare(other.id));
 
-  const behaviours = new Map(entrants.map(({ run, behaviour }) => [run.id, behaviour]));
+  const behaviours = new Map(entrants.map(({ id, behaviour }) => [id, behaviour]));
   const seen = new Set(taken.map((ids) => ids.map((id) => behaviours.get(id)).join()));
   const open: Pair[] = [];
   let noisy = 0;
-  for (const scale of groupsOf(entrants, (entrant) => entrant.scale)) {
-    const noise = noiseOf(
-      scale.map(({ run }) => run),
-      scale[0]?.metric ?? "",
-    );
+  for (const scale of groupBy(entrants, (entrant) => entrant.scale).values()) {
+    const noise = noiseOf(scale);
     const range = (scale[0]?.merit ?? 0) - (scale.at(-1)?.merit ?? 0);
-    for (const [better, worse] of [...groupsOf(scale, ({ setup }) => setup), scale].flatMap(matches)) {
+    for (const [better, worse] of [...groupBy(scale, ({ setup }) => setup).values(), scale].flatMap(matches)) {
       const key = [better.behaviour, worse.behaviour].join();
       if (seen.has(key)) continue;
       seen.add(key);
       const gap = (better.merit - worse.merit) / range;
       if (withinNoise(better.merit, worse.merit, noise)) noisy++;
-      else open.push({ better: better.run, worse: worse.run, sameSetup: better.setup === worse.setup, gap });
+      else open.push({ better, worse, sameSetup: better.setup === worse.setup, gap });
     }
   }
   return {

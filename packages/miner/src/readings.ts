@@ -1,4 +1,4 @@
-import { groupsOf } from "./groups.ts";
+import { groupBy, sum } from "@tasteloop/core";
 import type { Planned } from "./plan.ts";
 import { GENERATOR_SYSTEM } from "./prompts.ts";
 
@@ -11,13 +11,8 @@ const CHARACTERS_A_TOKEN = 3.5;
 export type Reading = Planned[];
 
 function charactersOf(reading: Reading): number {
-  const runs = new Map(
-    reading.flatMap(({ trajectoryIds, characters }) => trajectoryIds.map((id, at) => [id, characters.runs[at] ?? 0])),
-  );
-  return [...runs.values()].reduce(
-    (sum, size) => sum + size,
-    GENERATOR_SYSTEM.length + (reading[0]?.characters.task ?? 0),
-  );
+  const runs = [...new Map(reading.flatMap((candidate) => candidate.runs.map((run) => [run.id, run]))).values()];
+  return GENERATOR_SYSTEM.length + (runs[0]?.characters.task ?? 0) + sum(runs.map(({ characters }) => characters.run));
 }
 
 /** Candidates that share runs, directly or through others. A cluster is cut only where it would not fit. */
@@ -41,7 +36,7 @@ export function packReadings(candidates: readonly Planned[], tokens: number): Re
   const fits = (reading: Reading): boolean =>
     reading.length <= MOST_CASES && charactersOf(reading) <= tokens * CHARACTERS_A_TOKEN;
   const promiseOf = (reading: Reading): number => Math.max(...reading.map(({ promise }) => promise));
-  return groupsOf(candidates, ({ taskId }) => taskId)
+  return [...groupBy(candidates, ({ taskId }) => taskId).values()]
     .flatMap((ofTask) => {
       const readings: Reading[] = [];
       for (const cluster of clustersOf(ofTask, fits)) {

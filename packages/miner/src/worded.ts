@@ -1,9 +1,9 @@
 import { type Candidate, clip, hashOf, type Mined, type Trajectory, UserError } from "@tasteloop/core";
-import { cutOffMessage, fitsTokens, type Message, type Model, type Reply } from "@tasteloop/models";
+import { cutOffMessage, fitsTokens, type Message, type Model } from "@tasteloop/models";
 import { assemble } from "./assemble.ts";
 import { createFold } from "./fold.ts";
 import * as prompts from "./prompts.ts";
-import { entriesOf, FINDINGS } from "./proposal.ts";
+import { entriesOf, FINDINGS, type Finding } from "./proposal.ts";
 import { runsOf } from "./runs.ts";
 import { DETAIL, outcomeInWords, wholeRun } from "./transcript.ts";
 
@@ -56,19 +56,25 @@ export async function readingMessages(
   );
 }
 
-/** The cases that a reply answers, checked. One that it skips or garbles is left out, to be asked again. */
+/** The cases that a reply answers. One that it skips or garbles is left out, to be asked again. */
+function findingsIn(reply: string, cases: readonly Candidate[]): { candidate: Candidate; finding: Finding }[] {
+  const entries = entriesOf(reply);
+  return cases.flatMap((candidate) => {
+    const finding = FINDINGS[candidate.method].safeParse(entries.get(caseName(candidate))).data;
+    return finding ? { candidate, finding } : [];
+  });
+}
+
 export function readReply(
   reply: string,
   cases: readonly Candidate[],
   runs: readonly Trajectory[],
   model: string,
 ): Mined[] {
-  const entries = entriesOf(reply);
   const generator = { model, promptVersion: prompts.MINE_PROMPT_VERSION };
-  return cases.flatMap((candidate) => {
-    const finding = FINDINGS[candidate.method].safeParse(entries.get(caseName(candidate))).data;
-    return finding ? [assemble(finding, { candidate, ...runsOf(candidate, runs), generator, wording: "worded" })] : [];
-  });
+  return findingsIn(reply, cases).map(({ candidate, finding }) =>
+    assemble(finding, { candidate, ...runsOf(candidate, runs), generator, wording: "worded" }),
+  );
 }
 
 export interface Harvest {
@@ -83,14 +89,13 @@ export async function mineWorded(
   runs: readonly Trajectory[],
   { tokens, signal }: { tokens: number; signal?: AbortSignal },
 ): Promise<Harvest> {
-  const read = ({ message }: Reply): Mined[] => readReply(message.text, cases, runs, generator.name);
   const reply = await generator.chat({
     messages: await readingMessages(cases, runs, tokens),
     maxTokens: REPLY_TOKENS.base + REPLY_TOKENS.perCase * cases.length,
-    usable: (candidate) => read(candidate).length > 0,
+    usable: ({ message }) => findingsIn(message.text, cases).length > 0,
     signal,
   });
-  const results = read(reply);
+  const results = readReply(reply.message.text, cases, runs, generator.name);
   if (results.length === cases.length) return { results, problem: null };
   const problem = reply.stop === "length" ? cutOffMessage(generator) : "The reply was not the JSON that was asked for.";
   return { results, problem };

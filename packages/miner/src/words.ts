@@ -4,12 +4,9 @@ export function wordsOf(text: string): string[] {
 
 /** The share of their members that two sets have in common (Jaccard). */
 export function overlap(one: ReadonlySet<string>, other: ReadonlySet<string>): number {
-  const shared = [...one].filter((member) => other.has(member)).length;
+  let shared = 0;
+  for (const member of one) if (other.has(member)) shared++;
   return shared === 0 ? 0 : shared / (one.size + other.size - shared);
-}
-
-export function likeness(one: string, other: string): number {
-  return overlap(new Set(wordsOf(one)), new Set(wordsOf(other)));
 }
 
 /** For matching quotes, whose line breaks and indentation rarely survive copying. */

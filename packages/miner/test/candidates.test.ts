@@ -1,13 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { likeliestFirst, openTasks, packReadings, planTask } from "../src/index.ts";
+import { onlyLooks } from "../src/actions.ts";
+import { likeliestFirst, openTasks, packReadings } from "../src/index.ts";
 import { tamperingIn } from "../src/tampering.ts";
-import { DETOUR_STEPS, ran, runOf, scored } from "./runs.ts";
+import { DETOUR_STEPS, plan, ran, runOf, scored } from "./runs.ts";
 
 const POLICY = { wording: "worded", pairsPerTask: 8 } as const;
 
 function pairsOf(runs, read = []) {
-  const { candidates } = planTask(runs, read, POLICY);
+  const { candidates } = plan(runs, read, POLICY);
   return candidates.filter(({ method }) => method === "parallel").map(({ trajectoryIds }) => trajectoryIds.join(">"));
 }
 
@@ -39,7 +40,7 @@ describe("pairs", () => {
     ]);
     expect(pairsOf(runs)).toHaveLength(8);
     expect(pairsOf(runs).slice(0, 4).sort()).toEqual(["a1>a0", "b1>b0", "c1>c0", "d1>d0"]);
-    const read = planTask(runs, [], POLICY).candidates.slice(0, 5);
+    const read = plan(runs, [], POLICY).candidates.slice(0, 5);
     expect(pairsOf([...runs, runOf("new", "passed")], read)).toHaveLength(3);
   });
 
@@ -82,17 +83,26 @@ it.each([
   expect(tamperingIn(runOf("a", "passed", { steps })) !== null).toBe(tampers);
 });
 
+it.each([
+  ["cd /app\npython train.py", false],
+  ["cd /app && cat a.py 2>&1 | head\nls", true],
+  [`grep -E "one|two" \\\n  notes.txt`, true],
+  ["cat a > b", false],
+])("tells whether %j only looks", (command, looks) => {
+  expect(onlyLooks(ran(command).actions[0])).toBe(looks);
+});
+
 it("reopens a finished task only for a new run, a grown one or a late outcome, and reads only what is new", () => {
   const [a, b] = [runOf("a", "passed"), runOf("b", { status: "unscored", reason: "no report yet" })];
   const summaries = (runs) =>
     runs.map(({ id, task, outcome, steps }) => ({ id, taskId: task.id, outcome, stepCount: steps.length }));
-  const { candidates: read } = planTask([a, b], [], POLICY);
+  const { candidates: read } = plan([a, b], [], POLICY);
   const finished = new Set(
     openTasks({ runs: summaries([a, b]), read, finished: new Set() }, POLICY).map(({ stamp }) => stamp),
   );
   const unread = (runs) =>
     openTasks({ runs: summaries(runs), read, finished }, POLICY).map((task) =>
-      planTask(runs, task.read, POLICY).candidates.map(({ trajectoryIds }) => trajectoryIds.join(">")),
+      plan(runs, task.read, POLICY).candidates.map(({ trajectoryIds }) => trajectoryIds.join(">")),
     );
   expect(unread([a, b])).toEqual([]);
   expect(unread([a, b, runOf("c", "passed")])).toEqual([["c"]]);
@@ -102,13 +112,13 @@ it("reopens a finished task only for a new run, a grown one or a late outcome, a
 
 it("ranks a run with a failure and a change of course above a smooth one", () => {
   const runs = [runOf("smooth", "passed"), runOf("bumpy", "passed", { steps: DETOUR_STEPS })];
-  expect(likeliestFirst(planTask(runs, [], POLICY).candidates)[0].trajectoryIds).toEqual(["bumpy"]);
+  expect(likeliestFirst(plan(runs, [], POLICY).candidates)[0].trajectoryIds).toEqual(["bumpy"]);
 });
 
 it("packs every candidate into exactly one reading, and reads each run once when there is room", () => {
   fc.assert(
     fc.property(fc.array(fc.boolean(), { maxLength: 20 }), fc.integer({ min: 1, max: 4000 }), (passes, tokens) => {
-      const { candidates } = planTask(
+      const { candidates } = plan(
         passes.map((pass, at) => runOf(`r${at}`, pass ? "passed" : "failed")),
         [],
         POLICY,

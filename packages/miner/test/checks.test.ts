@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { dropDuplicates } from "../src/duplicates.ts";
-import { biasOf } from "../src/index.ts";
+import { biasOf, createSieve } from "../src/index.ts";
 import { caseName, readReply } from "../src/worded.ts";
 import { DETOUR, DETOUR_STEPS, ran, runOf, TASK } from "./runs.ts";
 
@@ -22,6 +21,16 @@ describe("a proposed detour", () => {
       return fork.label;
     });
     expect(new Set(labels).size).toBe(2);
+  });
+
+  it("gets another id in other words, so that answers to one are never taken for the other", () => {
+    const reworded = read({ better: "Run the totals tests with the script that lies in bin." });
+    expect(reworded[0].fork.id).not.toBe(read()[0].fork.id);
+  });
+
+  it("may use a name that an output shows again after the fork, if the prefix had it", () => {
+    const steps = [ran("ls . bin", "fast_sums\nbin/check"), ...DETOUR_STEPS.slice(1)];
+    expect(read({ better: "Run the tests through the bin script, without fast_sums." }, steps)[0].drop).toBeNull();
   });
 
   it.each([
@@ -71,10 +80,12 @@ describe("a proposed detour", () => {
 });
 
 describe("near-duplicates", () => {
-  const reasons = (change: object) =>
-    dropDuplicates([...read({}, DETOUR_STEPS, "one"), ...read(change, DETOUR_STEPS, "two")], []).map(
-      ({ drop }) => drop?.reason,
+  const reasons = (change: object) => {
+    const sieve = createSieve();
+    return [...read({}, DETOUR_STEPS, "one"), ...read(change, DETOUR_STEPS, "two")].map(
+      ({ fork }) => sieve.sift(fork)?.reason,
     );
+  };
 
   it("are dropped when reworded, or labelled the other way round", () => {
     expect(reasons({ better: "Run the tests through the script in the bin folder now." })).toEqual([

@@ -1,11 +1,11 @@
 import { countTokens, type Model, NO_USAGE, RequestError } from "@tasteloop/models";
 import { describe, expect, it } from "vitest";
-import { mineReading, planTask, wordingOf } from "../src/index.ts";
-import { DETOUR_STEPS, ran, runOf } from "./runs.ts";
+import { mineReading, wordingOf } from "../src/index.ts";
+import { DETOUR_STEPS, plan, ran, runOf } from "./runs.ts";
 
 function mineWith(parts: Partial<Model>, runs, tokens = 100_000) {
   const generator = { name: "generator", key: "key", contextTokens: tokens, callsTools: false, ...parts } as Model;
-  const { candidates } = planTask(runs, [], { wording: wordingOf(generator), pairsPerTask: 8 });
+  const { candidates } = plan(runs, [], { wording: wordingOf(generator), pairsPerTask: 8 });
   return mineReading(generator, candidates, runs, { tokens });
 }
 

@@ -1,4 +1,13 @@
 import { createTask, type Outcome, type Step, type Trajectory } from "@tasteloop/core";
+import { planTask, profileOf } from "../src/index.ts";
+
+export function plan(runs: Trajectory[], read, policy) {
+  return planTask(
+    runs.map((run) => profileOf(run, policy.wording)),
+    read,
+    policy,
+  );
+}
 
 export const TASK = createTask({
   name: "sums",

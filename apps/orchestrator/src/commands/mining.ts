@@ -1,3 +1,4 @@
+import { percent } from "@tasteloop/core/numbers";
 import type { Bias, Cue } from "@tasteloop/miner";
 import type { JudgeResult } from "../stages/judge.ts";
 import type { MineResult } from "../stages/mine.ts";
@@ -45,16 +46,17 @@ function describeMining(result: MineResult): Output {
 }
 
 function describeJudging(result: JudgeResult): Output {
-  const { judged, accepted, dropped, waiting, horizons, agreement } = result;
+  const { judged, accepted, dropped, waiting, withoutHorizon, horizons, agreement } = result;
   return outcome(result, [
     judged + waiting === 0
       ? "Nothing new to judge. Propose forks with `tasteloop mine`."
       : `Judged ${judged} forks and accepted ${accepted}; ${waiting} are waiting.`,
     ...countsLine("Dropped", dropped),
     ...countsLine("Horizons", horizons),
+    ...(withoutHorizon > 0 ? [`${withoutHorizon} accepted forks got no horizon. The next run asks again.`] : []),
     ...agreement.map(
       ({ filter, judges, forks, agreement: share, kappa }) =>
-        `${filter}: ${judges.join(" and ")} agree on ${Math.round(100 * share)}% of ${forks} (kappa ${kappa?.toFixed(2) ?? "undefined"}).`,
+        `${filter}: ${judges.join(" and ")} agree on ${percent(share)} of ${forks} (kappa ${kappa?.toFixed(2) ?? "undefined"}).`,
     ),
   ]);
 }

@@ -1,4 +1,4 @@
-import type { Evidence, Horizon, Vote } from "@tasteloop/core";
+import { type Evidence, type Horizon, inParallel, type Vote } from "@tasteloop/core";
 import {
   type Agreement,
   agreementOf,
@@ -13,11 +13,16 @@ import {
 } from "@tasteloop/judge";
 import { type Bias, biasOf } from "@tasteloop/miner";
 import { loadForks, type StoredFork } from "@tasteloop/store/forks";
-import { loadJudged, loadWaitingForks, saveHorizon, saveJudgment } from "@tasteloop/store/judgments";
-import { inParallel } from "../in-parallel.ts";
+import { loadJudged, loadWaitingForks, saveJudgments, type Verdict } from "@tasteloop/store/judgments";
+import { batched, batchedLoader } from "../batched.ts";
 import { exclusively, type Job } from "../job.ts";
 import { modelFor } from "../model-pool.ts";
-import { type Estimate, estimateOf } from "./mine-estimate.ts";
+import { type Estimate, estimateOf, type PlannedCalls } from "./mine-estimate.ts";
+import { tally } from "./tally.ts";
+
+const ESTIMATES_AT_ONCE = 32;
+
+type Case = StoredFork & { evidence: Evidence };
 
 export interface JudgeResult {
   /** Forks put to the panel by this command. */
@@ -28,6 +33,8 @@ export interface JudgeResult {
   failed: Record<string, number>;
   /** Forks still without a verdict, failed ones included. */
   waiting: number;
+  /** Accepted forks whose horizon got no usable reply. It is asked for again next time. */
+  withoutHorizon: number;
   /** These three describe the whole benchmark, not only this command's part. */
   horizons: Partial<Record<Horizon, number>>;
   agreement: Agreement[];
@@ -49,23 +56,48 @@ async function docket(job: Job, { horizon, seats }: Sitting, limit: number | und
   const ranked = (await loadWaitingForks(job.db, { horizons: horizon, overrules: overruledBy(seats) })).map((fork) => {
     const turn = turns.get(fork.taskId) ?? 0;
     turns.set(fork.taskId, turn + 1);
-    return { ...fork, turn, stalled: Number(fork.votes.length > 0) };
+    return { ...fork, turn };
   });
   return ranked
-    .sort((one, other) => one.stalled - other.stalled || one.turn - other.turn)
+    .sort((one, other) => Number(one.heard) - Number(other.heard) || one.turn - other.turn)
     .slice(0, limit)
     .sort((one, other) => one.taskId.localeCompare(other.taskId))
     .map(({ id }) => id);
 }
 
-async function loadCase(job: Job, { seats }: Sitting, id: string): Promise<StoredFork & { evidence: Evidence }> {
-  const [fork] = await loadForks(job.db, { ids: [id] });
-  if (!fork?.evidence) throw new Error(`Fork ${id} has no evidence to judge.`);
-  return { ...asHeardBy(seats, fork), evidence: fork.evidence };
+function caseLoader({ db }: Job, { seats }: Sitting): (id: string) => Promise<Case> {
+  const load = batchedLoader((ids) => loadForks(db, { ids }));
+  return async (id) => {
+    const [fork] = await load([id]);
+    if (!fork?.evidence) throw new Error(`Fork ${id} has no evidence to judge.`);
+    return { ...asHeardBy(seats, fork), evidence: fork.evidence };
+  };
 }
 
-function count<Key extends string>(counts: Partial<Record<Key, number>>, key: Key): void {
-  counts[key] = (counts[key] ?? 0) + 1;
+/** Unreadable replies all differ, so a judge's first stands for the rest. */
+function causeNamer(): (votes: readonly Vote[]) => string {
+  const causes = new Map<string, string>();
+  return (votes) => {
+    const { model = "", note } = votes.findLast(({ pick }) => pick === null) ?? {};
+    const cause = causes.get(model) ?? `No vote from ${model}. ${note}`;
+    causes.set(model, cause);
+    return cause;
+  };
+}
+
+async function describeBenchmark({
+  db,
+}: Job): Promise<Pick<JudgeResult, "waiting" | "horizons" | "agreement" | "bias">> {
+  const all = await loadJudged(db);
+  const accepted = all.filter(({ status }) => status === "accepted");
+  const horizons: JudgeResult["horizons"] = {};
+  for (const { horizon } of accepted) if (horizon) tally(horizons, horizon);
+  return {
+    waiting: all.filter(({ status }) => status === "proposed").length,
+    horizons,
+    agreement: agreementOf(all.map(({ votes }) => votes)),
+    bias: biasOf(accepted),
+  };
 }
 
 export function judge(job: Job, { limit }: { limit?: number } = {}): Promise<JudgeResult> {
@@ -74,52 +106,45 @@ export function judge(job: Job, { limit }: { limit?: number } = {}): Promise<Jud
     const sitting = await convene(job);
     const ids = await docket(job, sitting, limit);
     const horizonSeat = sitting.horizon && horizonSeatOf(sitting.seats);
-    const tally = { judged: 0, accepted: 0, dropped: {}, failed: {} };
+    const [loadCase, causeOf] = [caseLoader(job, sitting), causeNamer()];
+    const save = batched((verdicts: (Verdict & { id: string })[]) => saveJudgments(db, verdicts));
+    const counts = { judged: 0, accepted: 0, withoutHorizon: 0, dropped: {}, failed: {} };
     let done = 0;
-    // Unreadable replies all differ, so a judge's first stands for the rest.
-    const causes = new Map<string, string>();
-    const causeOf = (votes: readonly Vote[]): string => {
-      const { model = "", note } = votes.findLast(({ pick }) => pick === null) ?? {};
-      causes.set(model, causes.get(model) ?? `No vote from ${model}. ${note}`);
-      return causes.get(model) ?? "";
-    };
     const width = 2 * Math.max(...sitting.seats.map((seat) => seat.judge.concurrency ?? 16));
     await inParallel(ids, { width, signal }, async (id) => {
-      const fork = await loadCase(job, sitting, id);
-      const judgment = fork.status === "proposed" ? await judgeFork(fork, fork.votes, sitting) : fork;
-      if (fork.status === "proposed") {
-        await saveJudgment(db, id, judgment);
-        tally.judged++;
-        if (judgment.status === "accepted") tally.accepted++;
-        else if (judgment.drop) count(tally.dropped, judgment.drop.reason);
-        else count(tally.failed, causeOf(judgment.votes));
+      const fork = await loadCase(id);
+      const isOpen = fork.status === "proposed";
+      const { status, drop, votes } = isOpen ? await judgeFork(fork, fork.votes, sitting) : fork;
+      let horizon: Verdict["horizon"];
+      try {
+        if (status === "accepted" && horizonSeat) horizon = await judgeHorizon(fork, horizonSeat, signal);
+      } finally {
+        // A verdict stands even when the budget ends before its horizon.
+        await save({ id, status, drop, votes, horizon });
       }
-      const horizon = judgment.status === "accepted" && horizonSeat && (await judgeHorizon(fork, horizonSeat, signal));
-      if (horizon) await saveHorizon(db, id, horizon);
-      job.report({ stage: "judge", message: `${tally.accepted} forks accepted`, done: ++done, total: ids.length });
+      if (horizon === null) counts.withoutHorizon++;
+      if (isOpen) {
+        counts.judged++;
+        if (status === "accepted") counts.accepted++;
+        else if (drop) tally(counts.dropped, drop.reason);
+        else tally(counts.failed, causeOf(votes));
+      }
+      job.report({ stage: "judge", message: `${counts.accepted} forks accepted`, done: ++done, total: ids.length });
     });
-    const all = await loadJudged(db);
-    const accepted = all.filter(({ status }) => status === "accepted");
-    const horizons: JudgeResult["horizons"] = {};
-    for (const { horizon } of accepted) if (horizon) count(horizons, horizon);
-    return {
-      ...tally,
-      waiting: all.filter(({ status }) => status === "proposed").length,
-      horizons,
-      agreement: agreementOf(all.map(({ votes }) => votes)),
-      bias: biasOf(accepted),
-    };
+    return { ...counts, ...(await describeBenchmark(job)) };
   });
 }
 
 export async function estimateJudging(job: Job, { limit }: { limit?: number }): Promise<Estimate & { forks: number }> {
   const sitting = await convene(job);
   const ids = await docket(job, sitting, limit);
-  const requests = [];
-  for (const id of ids) {
-    job.signal.throwIfAborted();
-    const calls = await callsFor(await loadCase(job, sitting, id), sitting);
-    requests.push(...calls.map(({ judge: { name }, input, output }) => ({ model: name, calls: 1, input, output })));
-  }
-  return { forks: ids.length, ...estimateOf(job, requests) };
+  const loadCase = caseLoader(job, sitting);
+  const planned: PlannedCalls[] = [];
+  let done = 0;
+  await inParallel(ids, { width: ESTIMATES_AT_ONCE, signal: job.signal }, async (id) => {
+    const calls = await callsFor(await loadCase(id), sitting);
+    planned.push(...calls.map(({ judge: { name }, input, output }) => ({ model: name, calls: 1, input, output })));
+    job.report({ stage: "judge", message: "forks counted", done: ++done, total: ids.length });
+  });
+  return { forks: ids.length, ...estimateOf(job, planned) };
 }

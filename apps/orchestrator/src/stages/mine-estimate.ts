@@ -1,3 +1,4 @@
+import { sum } from "@tasteloop/core";
 import { NO_USAGE, pricingOf } from "@tasteloop/models";
 import type { Job } from "../job.ts";
 
@@ -21,13 +22,13 @@ export interface PlannedCalls {
 export function estimateOf({ config }: Job, planned: readonly PlannedCalls[]): Estimate {
   const pricings = new Map(Object.entries(config.models).map(([name, settings]) => [name, pricingOf(settings)]));
   const unpriced = [...new Set(planned.map(({ model }) => model))].filter((name) => pricings.get(name) === null);
-  const sum = (part: (calls: PlannedCalls) => number): number => planned.reduce((total, each) => total + part(each), 0);
+  const total = (part: (calls: PlannedCalls) => number): number => sum(planned.map(part));
   // The built-in local model has no entry, and is free.
-  const usd = sum(({ model, input, output }) => pricings.get(model)?.({ ...NO_USAGE, input, output }) ?? 0);
+  const usd = total(({ model, input, output }) => pricings.get(model)?.({ ...NO_USAGE, input, output }) ?? 0);
   return {
-    calls: sum(({ calls }) => calls),
-    inputTokens: sum(({ input }) => input),
-    outputTokens: sum(({ output }) => output),
+    calls: total(({ calls }) => calls),
+    inputTokens: total(({ input }) => input),
+    outputTokens: total(({ output }) => output),
     usd: unpriced.length > 0 ? null : usd,
     unpriced,
   };

@@ -1,19 +1,25 @@
-import type { Trajectory } from "@tasteloop/core";
+import { groupBy, sum } from "@tasteloop/core";
 import {
   likeliestFirst,
   type OpenTask,
   openTasks,
   type Planned,
+  type Profile,
   packReadings,
   planTask,
+  profileOf,
   type Reading,
+  type Wording,
   wordingOf,
 } from "@tasteloop/miner";
 import type { Model } from "@tasteloop/models";
 import { loadCandidates, loadMinedStamps, loadRunSummaries, loadStalls } from "@tasteloop/store/candidates";
-import { loadTrajectories } from "@tasteloop/store/trajectories";
 import type { Job } from "../job.ts";
 import { modelFor } from "../model-pool.ts";
+import { storedRuns } from "./stored-runs.ts";
+
+/** After this many failures a candidate is read alone, so that one which a provider refuses holds no others back. */
+const TRIES_TOGETHER = 2;
 
 export interface MiningPlan {
   generator: Model;
@@ -26,34 +32,45 @@ export interface MiningPlan {
   screened: { tampered: number; withinNoise: number };
 }
 
-/** Holds the steps of one task at a time, and loads none for a task with nothing new. */
+async function profilesOf(job: Job, tasks: readonly OpenTask[], wording: Wording): Promise<Map<string, Profile[]>> {
+  const runs = tasks.flatMap((task) => task.runs);
+  const profiles: Profile[] = [];
+  for await (const run of storedRuns(job, runs)) {
+    const done = profiles.push(profileOf(run, wording));
+    job.report({ stage: "mine", message: "runs searched for candidates", done, total: runs.length });
+  }
+  // The database gives no set order, and ties between candidates must fall the same way each time.
+  profiles.sort((one, other) => one.id.localeCompare(other.id));
+  return groupBy(profiles, ({ taskId }) => taskId);
+}
+
+/** Loads no steps for a task with nothing new. */
 export async function planMining(job: Job, limit: number | undefined): Promise<MiningPlan> {
   const { db, config } = job;
   const generator = await modelFor(job, config.roles.generator, "generator");
   const policy = { wording: wordingOf(generator), pairsPerTask: config.mine.pairsPerTask };
   const [runs, read, finished] = await Promise.all([loadRunSummaries(db), loadCandidates(db), loadMinedStamps(db)]);
   const open = openTasks({ runs, read, finished }, policy);
-  const tasks: MiningPlan["tasks"] = [];
-  const screened = { tampered: 0, withinNoise: 0 };
-  for (const task of open) {
-    job.signal.throwIfAborted();
-    const plan = planTask(await loadTrajectories(db, task.trajectoryIds), task.read, policy);
-    tasks.push({ ...task, unread: plan.candidates });
-    screened.tampered += plan.tampered;
-    screened.withinNoise += plan.withinNoise;
-    job.report({ stage: "mine", message: "tasks searched for candidates", done: tasks.length, total: open.length });
-  }
+  const profiles = await profilesOf(job, open, policy.wording);
+  const tasks = open.map((task) => {
+    const { candidates: unread, ...screened } = planTask(profiles.get(task.taskId) ?? [], task.read, policy);
+    return { ...task, ...screened, unread };
+  });
+  const screened = {
+    tampered: sum(tasks.map(({ tampered }) => tampered)),
+    withinNoise: sum(tasks.map(({ withinNoise }) => withinNoise)),
+  };
+
   const stalls = await loadStalls(db);
+  const triesOf = ({ id }: Planned): number => stalls.get(id) ?? 0;
   // A candidate whose request always fails must not use up every limit.
   const chosen = likeliestFirst(tasks.flatMap(({ unread }) => unread))
-    .sort((one, other) => (stalls.get(one.id) ?? 0) - (stalls.get(other.id) ?? 0))
+    .sort((one, other) => triesOf(one) - triesOf(other))
     .slice(0, limit);
+  const together = chosen.filter((candidate) => triesOf(candidate) < TRIES_TOGETHER);
+  const alone = chosen.slice(together.length).map((candidate) => [candidate]);
   const tokens = Math.min(generator.contextTokens, config.mine.readingTokens);
   // A small generator is shown only a glimpse of a run, so its context does not bound a reading.
-  const readings = packReadings(chosen, generator.score ? config.mine.readingTokens : tokens);
+  const readings = [...packReadings(together, generator.score ? config.mine.readingTokens : tokens), ...alone];
   return { generator, tokens, readings, tasks, screened };
-}
-
-export function loadRunsOf({ db }: Job, reading: Reading): Promise<Trajectory[]> {
-  return loadTrajectories(db, [...new Set(reading.flatMap(({ trajectoryIds }) => trajectoryIds))]);
 }

@@ -1,26 +1,19 @@
-import type { Drop, Mined } from "@tasteloop/core";
-import { type Bias, biasOf, dropDuplicates, estimateReading, mineReading, overturnedPairs } from "@tasteloop/miner";
-import {
-  loadCandidates,
-  loadRunSummaries,
-  restoreForks,
-  retractForks,
-  saveMined,
-  saveMinedStamps,
-  saveStalls,
-} from "@tasteloop/store/candidates";
-import { loadForks } from "@tasteloop/store/forks";
-import { loadJudged } from "@tasteloop/store/judgments";
-import pLimit from "p-limit";
-import { inParallel } from "../in-parallel.ts";
+import { inParallel, type Mined, type Trajectory } from "@tasteloop/core";
+import { type Bias, biasOf, createSieve, estimateReading, mineReading, type Reading } from "@tasteloop/miner";
+import { saveMined, saveMinedStamps, saveStalls } from "@tasteloop/store/candidates";
+import { eachForkOf } from "@tasteloop/store/forks";
+import { loadStandingOptions } from "@tasteloop/store/judgments";
+import { loadTrajectories } from "@tasteloop/store/trajectories";
+import { batched, batchedLoader } from "../batched.ts";
 import { exclusively, type Job } from "../job.ts";
 import { type Estimate, estimateOf, type PlannedCalls } from "./mine-estimate.ts";
-import { loadRunsOf, type MiningPlan, planMining } from "./mine-plan.ts";
+import { type MiningPlan, planMining } from "./mine-plan.ts";
+import { OVERTURNED, retractOverturned } from "./mine-retract.ts";
+import { tally } from "./tally.ts";
 
-const OVERTURNED: Drop = {
-  reason: "outcome_changed",
-  detail: "An outcome was corrected, and the better run is better no more.",
-};
+export { retractOverturned };
+
+const ESTIMATES_AT_ONCE = 16;
 
 export interface MineResult {
   /** Runs and pairs read by this command. */
@@ -36,24 +29,26 @@ export interface MineResult {
   bias: Bias;
 }
 
-/** Drops the forks whose label rested on an outcome that has since been corrected. Gives how many. */
-export async function retractOverturned({ db }: Job): Promise<number> {
-  const ids = overturnedPairs(await loadRunSummaries(db), await loadCandidates(db)).map(({ id }) => id);
-  // A correction may itself have been a mistake, as with a wrong direction.
-  await restoreForks(db, OVERTURNED.reason, new Set(ids));
-  return retractForks(db, ids, OVERTURNED);
+function runLoader({ db }: Job): (reading: Reading) => Promise<Trajectory[]> {
+  const load = batchedLoader((ids) => loadTrajectories(db, ids));
+  return (reading) => load(reading.flatMap(({ trajectoryIds }) => trajectoryIds));
 }
 
-async function saveDistinct({ db, round }: Job, results: Mined[]): Promise<Mined[]> {
-  const taskIds = results.flatMap(({ fork }) => fork?.task.id ?? []);
-  const earlier = taskIds.length > 0 ? await loadForks(db, { taskIds }) : [];
-  // What the judges dropped stays dropped in other words too. What code dropped may come again in sounder ones.
-  const standing = earlier.filter(
-    ({ drop, votes }) => !drop || (votes.length > 0 && drop.reason !== OVERTURNED.reason),
-  );
-  const distinct = dropDuplicates(results, standing);
-  await saveMined(db, distinct, round);
-  return distinct;
+/** Saves readings' results, and marks the duplicates among them as dropped. Saves never overlap, so none is missed. */
+function distinctSaver({ db, round }: Job): (results: Mined[]) => Promise<void> {
+  const sieve = createSieve();
+  const opened = new Set<string>();
+  return batched(async (readings: Mined[][]): Promise<void> => {
+    const results = readings.flat();
+    const taskIds = new Set(results.flatMap(({ fork }) => (fork && !opened.has(fork.task.id) ? fork.task.id : [])));
+    for await (const fork of eachForkOf(db, [...taskIds])) {
+      // What the judges dropped stays dropped in other words too. What code dropped may come again in sounder ones.
+      if (!fork.drop || (fork.votes.length > 0 && fork.drop.reason !== OVERTURNED.reason)) sieve.add(fork);
+    }
+    for (const id of taskIds) opened.add(id);
+    for (const mined of results) mined.drop ??= mined.fork && sieve.sift(mined.fork);
+    await saveMined(db, results, round);
+  });
 }
 
 export function mine(job: Job, { limit }: { limit?: number } = {}): Promise<MineResult> {
@@ -61,36 +56,31 @@ export function mine(job: Job, { limit }: { limit?: number } = {}): Promise<Mine
     const { db, signal } = job;
     const retracted = await retractOverturned(job);
     const { generator, tokens, readings, tasks, screened } = await planMining(job, limit);
+    const [runsOf, save] = [runLoader(job), distinctSaver(job)];
     const total = readings.flat().length;
     const read = new Set<string>();
     const dropped: MineResult["dropped"] = retracted > 0 ? { [OVERTURNED.reason]: retracted } : {};
     const failed: MineResult["failed"] = {};
     let proposed = 0;
-    // One save at a time, so that two readings of a task cannot each miss the other's duplicate.
-    const inTurn = pLimit(1);
     await inParallel(readings, { width: 2 * (generator.concurrency ?? 16), signal }, async (reading) => {
-      const { results, problem } = await mineReading(generator, reading, await loadRunsOf(job, reading), {
-        tokens,
-        signal,
-      });
-      for (const { candidate, drop } of await inTurn(saveDistinct, job, results)) {
+      const { results, problem } = await mineReading(generator, reading, await runsOf(reading), { tokens, signal });
+      await save(results);
+      for (const { candidate, drop } of results) {
         read.add(candidate.id);
-        if (drop) dropped[drop.reason] = (dropped[drop.reason] ?? 0) + 1;
+        if (drop) tally(dropped, drop.reason);
         else proposed++;
       }
-      await saveStalls(
-        db,
-        reading.flatMap(({ id }) => (read.has(id) ? [] : id)),
-      );
-      if (problem) failed[problem] = (failed[problem] ?? 0) + reading.length - results.length;
+      if (problem) {
+        const unread = reading.flatMap(({ id }) => (read.has(id) ? [] : id));
+        await saveStalls(db, unread);
+        tally(failed, problem, unread.length);
+      }
       job.report({ stage: "mine", message: `candidates read, ${proposed} forks proposed`, done: read.size, total });
     });
-    await saveMinedStamps(
-      db,
-      tasks.filter(({ unread }) => unread.every(({ id }) => read.has(id))),
-    );
+    const minedOut = tasks.filter(({ unread }) => unread.every(({ id }) => read.has(id)));
+    await saveMinedStamps(db, minedOut);
     const waiting = tasks.flatMap(({ unread }) => unread).length - read.size;
-    const bias = biasOf((await loadJudged(db)).filter(({ status }) => status !== "dropped"));
+    const bias = biasOf(await loadStandingOptions(db));
     return { candidates: read.size, proposed, dropped, failed, waiting, screened, bias };
   });
 }
@@ -100,11 +90,12 @@ export async function estimateMining(
   { limit }: { limit?: number },
 ): Promise<Estimate & { candidates: number }> {
   const { generator, tokens, readings } = await planMining(job, limit);
+  const runsOf = runLoader(job);
   const planned: PlannedCalls[] = [];
-  for (const reading of readings) {
-    job.signal.throwIfAborted();
-    const calls = await estimateReading(generator, reading, await loadRunsOf(job, reading), { tokens });
-    planned.push({ model: generator.name, ...calls });
-  }
+  await inParallel(readings, { width: ESTIMATES_AT_ONCE, signal: job.signal }, async (reading) => {
+    const calls = await estimateReading(generator, reading, await runsOf(reading), { tokens });
+    const done = planned.push({ model: generator.name, ...calls });
+    job.report({ stage: "mine", message: "readings counted", done, total: readings.length });
+  });
   return { candidates: readings.flat().length, ...estimateOf(job, planned) };
 }

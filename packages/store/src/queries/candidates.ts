@@ -1,5 +1,5 @@
 import type { Candidate, Drop, Mined, Outcome } from "@tasteloop/core";
-import { and, count, eq, inArray, isNull, ne, sql } from "drizzle-orm";
+import { and, count, eq, inArray, isNotNull, isNull, ne, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { candidates, forks, minedTasks } from "../schema/forks.ts";
 import { stalls } from "../schema/stalls.ts";
@@ -8,27 +8,27 @@ import { batches } from "./batches.ts";
 import { saveForks } from "./forks.ts";
 
 /** Stores candidates with their forks, all or none. */
-export function saveMined(db: Db, results: readonly Mined[], round?: number): Promise<void> {
-  return db.transaction(async (tx): Promise<void> => {
-    if (results.length === 0) return;
-    const rows = results.map(({ candidate: { id, taskId, method, trajectoryIds }, generator, fork, drop }) => ({
-      ...{ id, taskId, method, trajectoryIds, generator, round },
-      ...(fork ? { forkId: fork.id } : { dropReason: drop?.reason, dropDetail: drop?.detail }),
-    }));
-    await tx.insert(candidates).values(rows).onConflictDoNothing();
-    const forks = results.flatMap(({ fork, drop }) => (fork ? [{ ...fork, drop }] : []));
-    if (forks.length > 0) await saveForks(tx, forks, { round });
+export async function saveMined(db: Db, results: readonly Mined[], round?: number): Promise<void> {
+  if (results.length === 0) return;
+  const rows = results.map(({ candidate: { id, taskId, method, trajectoryIds }, generator, fork, drop }) => ({
+    ...{ id, taskId, method, trajectoryIds, generator, round },
+    ...(fork ? { forkId: fork.id } : { dropReason: drop?.reason, dropDetail: drop?.detail }),
+  }));
+  const found = results.flatMap(({ fork, drop }) => (fork ? [{ ...fork, drop }] : []));
+  await db.transaction(async (tx): Promise<void> => {
+    for (const batch of batches(rows)) await tx.insert(candidates).values(batch).onConflictDoNothing();
+    if (found.length > 0) await saveForks(tx, found, { round });
   });
 }
 
-/** Every candidate that has been read. */
-export function loadCandidates(db: Db): Promise<Candidate[]> {
-  const { id, taskId, method, trajectoryIds } = candidates;
-  return db.select({ id, taskId, method, trajectoryIds }).from(candidates);
+/** Every candidate that has been read, or only the pairs that gave a fork. */
+export function loadCandidates(db: Db, { pairsWithForks = false } = {}): Promise<Candidate[]> {
+  const { id, taskId, method, trajectoryIds, forkId } = candidates;
+  const where = pairsWithForks ? and(eq(method, "parallel"), isNotNull(forkId)) : undefined;
+  return db.select({ id, taskId, method, trajectoryIds }).from(candidates).where(where);
 }
 
 export async function saveStalls(db: Db, candidateIds: readonly string[]): Promise<void> {
-  if (candidateIds.length === 0) return;
   await db
     .insert(stalls)
     .values(candidateIds.map((candidateId) => ({ candidateId })))

@@ -7,6 +7,8 @@ import { tasks } from "../schema/tasks.ts";
 import { batches } from "./batches.ts";
 import { saveTasks, taskColumns } from "./tasks.ts";
 
+const FORKS_AT_ONCE = 50;
+
 export interface StoredFork extends Fork {
   split: Split;
   imported: boolean;
@@ -87,6 +89,14 @@ export function loadForks(db: Db, { status, split, ids, taskIds, limit }: ForkFi
     taskIds && inArray(forks.taskId, taskIds),
   );
   return selectForks(db, where, limit);
+}
+
+/** These tasks' forks, with only a few in memory at a time. */
+export async function* eachForkOf(db: Db, taskIds: readonly string[]): AsyncGenerator<StoredFork> {
+  for (const some of batches(taskIds)) {
+    const rows = await db.select({ id: forks.id }).from(forks).where(inArray(forks.taskId, some)).orderBy(forks.id);
+    for (const batch of batches(rows, FORKS_AT_ONCE)) yield* await loadForks(db, { ids: batch.map(({ id }) => id) });
+  }
 }
 
 /**

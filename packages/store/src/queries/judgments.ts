@@ -1,13 +1,15 @@
 import type { Drop, ForkStatus, Horizon, Provenance, Question, Side, Vote } from "@tasteloop/core";
-import { and, eq, inArray, isNull, or, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, ne, or, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { forks } from "../schema/forks.ts";
+
+const FILTERS: Vote["filter"][] = ["trivial", "undecidable"];
 
 export interface WaitingFork {
   id: string;
   taskId: string;
-  status: ForkStatus;
-  votes: Vote[];
+  /** Whether a panel has heard it before. */
+  heard: boolean;
 }
 
 export interface Wanted {
@@ -20,34 +22,56 @@ export interface Wanted {
 /** Mined forks with no verdict yet. */
 export function loadWaitingForks(db: Db, { horizons, overrules }: Wanted): Promise<WaitingFork[]> {
   const { id, taskId, status, votes } = forks;
-  const byPanel = or(eq(status, "accepted"), inArray(forks.dropReason, ["trivial", "undecidable"]));
+  const byPanel = or(eq(status, "accepted"), inArray(forks.dropReason, FILTERS));
   const overruled = and(byPanel, sql`strpos(${votes}, ${`"promptVersion":"${overrules}`}) > 0`);
   const lacksHorizon = and(eq(status, "accepted"), eq(forks.imported, false), isNull(forks.horizon));
   return db
-    .select({ id, taskId, status, votes })
+    .select({ id, taskId, heard: sql<boolean>`${votes} <> '[]'` })
     .from(forks)
     .where(or(eq(status, "proposed"), horizons ? lacksHorizon : undefined, overrules ? overruled : undefined))
     .orderBy(id);
 }
 
-/** One write, so that a fork's votes and its status always agree. */
-export async function saveJudgment(
-  db: Db,
-  id: string,
-  { status, drop, votes }: { status: ForkStatus; drop: Drop | null; votes: Vote[] },
-): Promise<void> {
-  await db
-    .update(forks)
-    .set({ status, votes, dropReason: drop?.reason ?? null, dropDetail: drop?.detail ?? null })
-    .where(eq(forks.id, id));
+export interface Verdict {
+  status: ForkStatus;
+  drop: Drop | null;
+  votes: Vote[];
+  horizon?: (Provenance & { horizon: Horizon; note: string }) | null;
 }
 
-export async function saveHorizon(
-  db: Db,
-  id: string,
-  { horizon, ...horizonBy }: Provenance & { horizon: Horizon; note: string },
-): Promise<void> {
-  await db.update(forks).set({ horizon, horizonBy }).where(eq(forks.id, id));
+/**
+ * One write, so that a fork's votes and its status always agree. A fork that was meanwhile refuted or withdrawn stays so.
+ * The rows go as one parameter: an update for each costs several times as much.
+ */
+export async function saveJudgments(db: Db, verdicts: readonly (Verdict & { id: string })[]): Promise<void> {
+  const rows = verdicts.map(({ id, status, drop, votes, horizon }) => ({
+    id: forks.id.mapToDriverValue(id),
+    status,
+    votes: JSON.stringify(votes),
+    reason: drop?.reason,
+    detail: drop && forks.dropDetail.mapToDriverValue(drop.detail),
+    level: horizon?.horizon,
+    origin: horizon && JSON.stringify({ ...horizon, horizon: undefined }),
+  }));
+  await db.execute(sql`
+    update ${forks} set status = given.status, votes = given.votes, drop_reason = reason, drop_detail = detail,
+      horizon = coalesce(level, horizon), horizon_by = coalesce(origin, horizon_by)
+    from json_to_recordset(${JSON.stringify(rows)}::text::json)
+      as given(id text, status text, votes text, reason text, detail text, level text, origin text)
+    where ${forks.id} = given.id and ${or(isNull(forks.dropReason), inArray(forks.dropReason, FILTERS))}`);
+}
+
+export function saveJudgment(db: Db, id: string, verdict: Verdict): Promise<void> {
+  return saveJudgments(db, [{ id, ...verdict }]);
+}
+
+/** The options and label of every mined fork that has not been dropped. */
+export function loadStandingOptions(db: Db): Promise<Pick<Judged, "options" | "label">[]> {
+  const { options, label, imported, status } = forks;
+  return db
+    .select({ options, label })
+    .from(forks)
+    .where(and(eq(imported, false), ne(status, "dropped")));
 }
 
 export interface Judged {

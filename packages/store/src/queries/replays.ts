@@ -1,5 +1,5 @@
 import type { Drop, Split, Verification } from "@tasteloop/core";
-import { and, count, eq, inArray, isNull } from "drizzle-orm";
+import { and, count, eq, inArray, isNull, ne } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { forks } from "../schema/forks.ts";
 import { replays, verifications } from "../schema/replays.ts";
@@ -34,7 +34,7 @@ export function saveVerification(
     await tx
       .update(forks)
       .set({ status: "dropped", dropReason: drop.reason, dropDetail: drop.detail })
-      .where(and(eq(forks.id, row.forkId), eq(forks.status, "accepted")));
+      .where(and(eq(forks.id, row.forkId), ne(forks.status, "dropped")));
   });
 }
 

@@ -1,0 +1,28 @@
+import { coalesce } from "./model-pool/coalesce.ts";
+
+/**
+ * Turns work on many items into a call for one. Items that come while a batch is under way share the next, so a fast
+ * model does not wait for a query or a commit each. Batches never overlap, and each caller gets its batch's result.
+ */
+export function batched<Item, Result>(work: (items: Item[]) => Promise<Result>): (item: Item) => Promise<Result> {
+  const waiting: Item[] = [];
+  const run = coalesce(() => work(waiting.splice(0)));
+  return (item) => {
+    waiting.push(item);
+    return run();
+  };
+}
+
+/** Loads rows by id, together with whatever others ask for meanwhile. Ids that are not stored are left out. */
+export function batchedLoader<Row extends { id: string }>(
+  load: (ids: string[]) => Promise<Row[]>,
+): (ids: readonly string[]) => Promise<Row[]> {
+  const loadAll = batched(async (asked: (readonly string[])[]) => {
+    const rows = await load([...new Set(asked.flat())]);
+    return new Map(rows.map((row) => [row.id, row]));
+  });
+  return async (ids) => {
+    const rows = await loadAll(ids);
+    return [...new Set(ids)].flatMap((id) => rows.get(id) ?? []);
+  };
+}
