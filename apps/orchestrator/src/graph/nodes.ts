@@ -18,10 +18,10 @@ export interface RoundState {
 
 type Node<Input = RoundState> = (input: Input) => Promise<Partial<RoundState> | undefined>;
 
-export interface RoundNodes {
-  nodes: Record<"plan" | "branch" | "mine" | "judge" | "verify" | "train" | "evaluate" | "promote", Node> & {
-    rollout: Node<Batch>;
-  };
+type AfterRollout = "branch" | "mine" | "judge" | "verify" | "benchmark" | "train" | "evaluate" | "promote";
+
+interface RoundNodes {
+  nodes: Record<"tasks" | AfterRollout, Node> & { rollout: Node<Batch> };
   /** Aborts the nodes under way and waits for them. After a failure LangGraph leaves the other `Send`s running. */
   stop(): Promise<void>;
 }
@@ -32,6 +32,7 @@ export function roundNodes(outer: RoundJob): RoundNodes {
   const { db, round } = job;
   const started: Promise<unknown>[] = [];
 
+  /** Records the stage that `status` and the dashboard show while the node runs. */
   function inStage<Input = RoundState>(stage: string, node: Node<Input>): Node<Input> {
     return (input: Input): ReturnType<Node> => {
       job.signal.throwIfAborted();
@@ -42,7 +43,7 @@ export function roundNodes(outer: RoundJob): RoundNodes {
   }
 
   const nodes: RoundNodes["nodes"] = {
-    plan: inStage("rollout", async () => ({ batches: await planBatches(job) })),
+    tasks: inStage("rollout", async () => ({ batches: await planBatches(job) })),
     rollout: inStage("rollout", async (batch: Batch) => {
       await rolloutBatch(job, batch);
       return { batchesDone: 1 };
@@ -59,6 +60,8 @@ export function roundNodes(outer: RoundJob): RoundNodes {
       for (const [reason, forks] of Object.entries({ ...reasons, ...notRun })) {
         job.report({ stage: "verify", message: `not verified (${forks}): ${reason}` });
       }
+    }),
+    benchmark: inStage("verify", async () => {
       await updateRound(db, round, { benchmarkSize: (await countAll(db)).forks.accepted });
     }),
     train: inStage("train", async () => ({ studentId: await trainWhenDue(job) })),

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, type Progress, UserError } from "@tasteloop/core";
+import { messageOf, type Progress } from "@tasteloop/core";
 import { beat, endLoop, startLoop, type Wish } from "@tasteloop/store/loop-state";
-import { listRounds, updateRound } from "@tasteloop/store/rounds";
+import { closeRound, countClosedRounds, lastRound, updateRound } from "@tasteloop/store/rounds";
 import { type Job, runJob } from "../job.ts";
+import { holdLock } from "./lock.ts";
 import type { LoopOptions } from "./loop.ts";
 
 const BEAT_MS = 1000;
 
-type Loop = (job: Job, options: LoopOptions) => Promise<number>;
+type Loop<Options> = (job: Job, options: Options) => Promise<number>;
 
 interface Helm {
   wish: Wish;
@@ -28,26 +29,19 @@ async function keepInTouch({ db }: Job, helm: Helm, ended: AbortSignal): Promise
   }
 }
 
-async function countFinished({ db }: Job): Promise<number> {
-  return (await listRounds(db)).filter(({ finishedAt }) => finishedAt).length;
+async function unfinishedRound({ db }: Job): Promise<number | null> {
+  const last = await lastRound(db);
+  return last && !last.finishedAt ? last.number : null;
 }
 
-async function markOpenRound({ db }: Job, change: Parameters<typeof updateRound>[2]): Promise<number | null> {
-  const last = (await listRounds(db)).at(-1);
-  if (!last || last.finishedAt) return null;
-  await updateRound(db, last.number, change);
-  return last.number;
-}
-
-async function cancelRound(job: Job): Promise<void> {
-  const round = await markOpenRound(job, { error: "Cancelled.", finishedAt: new Date() });
-  const { StoreCheckpointer } = await import("./checkpointer.ts");
-  if (round) await new StoreCheckpointer(job.db).deleteThread(`round-${round}`);
-  job.report({ stage: "loop", message: "cancelled from the dashboard" });
-}
-
-async function follow(job: Job, helm: Helm, loop: Loop, { rounds }: LoopOptions): Promise<number> {
-  const before = await countFinished(job);
+async function follow<Options extends LoopOptions>(
+  job: Job,
+  helm: Helm,
+  loop: Loop<Options>,
+  options: Options,
+): Promise<number> {
+  const { rounds } = options;
+  const before = await countClosedRounds(job.db);
   const report = (progress: Progress): void => {
     helm.news = progress;
     job.report(progress);
@@ -57,25 +51,34 @@ async function follow(job: Job, helm: Helm, loop: Loop, { rounds }: LoopOptions)
     helm.stint = stint;
     try {
       const caller = { signal: AbortSignal.any([job.signal, stint.signal]), report };
-      return done + (await runJob(job, caller, (inner) => loop(inner, { rounds: rounds && rounds - done })));
+      const rest = { ...options, rounds: rounds && rounds - done };
+      return done + (await runJob(job, caller, (inner) => loop(inner, rest)));
     } catch (error) {
       if (job.signal.aborted || !stint.signal.aborted) throw error;
     }
     helm.stint = null;
-    done = (await countFinished(job)) - before;
+    done = (await countClosedRounds(job.db)) - before;
     if (done === rounds) return done;
-    await markOpenRound(job, { error: null });
+    const cutShort = await unfinishedRound(job);
+    if (cutShort) await updateRound(job.db, cutShort, { error: null });
     if (helm.wish === "pause") job.report({ stage: "loop", message: "paused from the dashboard" });
     while (helm.wish === "pause") await sleep(BEAT_MS / 10, undefined, { signal: job.signal });
-    if (helm.wish === "cancel") return cancelRound(job).then(() => done);
+    if (helm.wish === "cancel") {
+      if (cutShort) await closeRound(job.db, cutShort, { error: "Cancelled." });
+      job.report({ stage: "loop", message: "cancelled from the dashboard" });
+      return done;
+    }
   }
 }
 
 /** Runs the loop so that any process on the database can watch, pause, resume or cancel it. Gives the rounds finished. */
-export async function runSteered(job: Job, loop: Loop, options: LoopOptions): Promise<number> {
-  const unlock = await job.store.tryLock("helm");
-  if (!unlock) throw new UserError("The loop is already running on this project. Stop that one first.");
-  job.defer(unlock);
+export async function runSteered<Options extends LoopOptions>(
+  job: Job,
+  loop: Loop<Options>,
+  options: Options,
+): Promise<number> {
+  // The loop lets go of its own lock while it is paused.
+  await holdLock(job, "helm");
   await startLoop(job.db);
   const helm: Helm = { wish: "run", stint: null, news: null };
   const ended = new AbortController();
