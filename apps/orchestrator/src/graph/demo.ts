@@ -1,3 +1,6 @@
+import { cp, readFile, rm } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { basename, join } from "node:path";
 import { loadTasks } from "@tasteloop/agent";
 import { assetPath, UserError } from "@tasteloop/core";
 import { listTaskIds } from "@tasteloop/store/tasks";
@@ -5,14 +8,37 @@ import { Config } from "../config.ts";
 import type { Job } from "../job.ts";
 import { type LoopOptions, runLoop } from "./loop.ts";
 
+export interface DemoOptions extends LoopOptions {
+  /** How many of the bundled tasks. By default as many as the project has, or as suit the machine. */
+  tasks?: number;
+}
+
+/** In float32 a round takes three times as long, so this many tasks keep it under ten minutes on two cores. */
+const TASKS_WHEN_SLOW = 40;
+const CPUS_FOR_FLOAT32 = 8;
+
+async function sizeForMachine({ report }: Job, all: number): Promise<number> {
+  if (availableParallelism() >= CPUS_FOR_FLOAT32) return all;
+  const cpu = await readFile("/proc/cpuinfo", "utf8").catch(() => "");
+  if (/\b(avx512_bf16|amx_tile)\b/.test(cpu)) return all;
+  const message = `this CPU has no bf16, so the demo takes ${TASKS_WHEN_SLOW} tasks. For a better student, give it --tasks ${all} and about 20 minutes`;
+  report({ stage: "loop", message });
+  return TASKS_WHEN_SLOW;
+}
+
 /** The loop with default settings, whatever tasteloop.yaml says, so that it can reach no paid model. */
-export async function runDemo(job: Job, options: LoopOptions): Promise<number> {
-  const config = Config.parse({ tasks: assetPath("examples/tasks") });
-  const bundled = new Set((await loadTasks(config.tasks)).tasks.map(({ task }) => task.id));
-  if ((await listTaskIds(job.db)).some((id) => !bundled.has(id))) {
+export async function runDemo(job: Job, { tasks, rounds }: DemoOptions): Promise<number> {
+  const { tasks: bundled } = await loadTasks(assetPath("examples/tasks"));
+  const known = await listTaskIds(job.db);
+  if (known.some((id) => !bundled.some(({ task }) => task.id === id))) {
     throw new UserError(
       "This project holds other tasks, and the demo's small model would judge their forks. Run the demo in an empty folder, without TASTELOOP_DATABASE_URL.",
     );
   }
-  return runLoop({ ...job, config }, options);
+  // They come in name order, so the first few make whole families, whose tasks share a lesson.
+  const chosen = bundled.slice(0, tasks ?? (known.length || (await sizeForMachine(job, bundled.length))));
+  const copies = join(job.stateDir, "demo-tasks");
+  await rm(copies, { recursive: true, force: true });
+  await Promise.all(chosen.map(({ folder }) => cp(folder, join(copies, basename(folder)), { recursive: true })));
+  return runLoop({ ...job, config: Config.parse({ tasks: copies }) }, { rounds });
 }

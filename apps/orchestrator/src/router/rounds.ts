@@ -5,7 +5,8 @@ import { z } from "zod";
 import { runSteered } from "../graph/steer.ts";
 import { operator, router, streamJob, viewer } from "./trpc.ts";
 
-const runs = operator.input(z.object({ rounds: z.int().min(1).optional() }));
+const LoopInput = z.object({ rounds: z.int().min(1).optional() });
+const DemoInput = LoopInput.extend({ tasks: z.int().min(1).optional() });
 
 export const roundsRouter = router({
   list: viewer.query(({ ctx }) => listRoundFigures(ctx.store.db)),
@@ -13,10 +14,14 @@ export const roundsRouter = router({
   steer: operator.input(z.object({ wish: z.enum(["run", "pause", "cancel"]) })).mutation(async ({ ctx, input }) => {
     if (!(await setWish(ctx.store.db, input.wish))) throw new UserError("No loop is running.");
   }),
-  run: runs.mutation((call) =>
-    streamJob(call, async (job) => runSteered(job, (await import("../graph/loop.ts")).runLoop, call.input)),
-  ),
-  demo: runs.mutation((call) =>
-    streamJob(call, async (job) => runSteered(job, (await import("../graph/demo.ts")).runDemo, call.input)),
-  ),
+  run: operator
+    .input(LoopInput)
+    .mutation((call) =>
+      streamJob(call, async (job) => runSteered(job, (await import("../graph/loop.ts")).runLoop, call.input)),
+    ),
+  demo: operator
+    .input(DemoInput)
+    .mutation((call) =>
+      streamJob(call, async (job) => runSteered(job, (await import("../graph/demo.ts")).runDemo, call.input)),
+    ),
 });
