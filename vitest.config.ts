@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["{apps,packages}/*/test/**/*.test.ts", "test/**/*.test.ts"],
+    include: ["{apps,packages}/*/test/**/*.test.ts", "test/*.test.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,

@@ -5,9 +5,9 @@ import { assetPath } from "@tasteloop/core";
 /** TASTELOOP_TEST_CLI names another build's entry point. */
 const BIN = process.env.TASTELOOP_TEST_CLI ?? assetPath("apps/orchestrator/bin/tasteloop.js");
 
-/** Starts the built command in `cwd`. It uses the embedded database unless `env` says otherwise. */
-export function startCli(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, [BIN, ...args], {
+/** Tasteloop uses the embedded database unless `env` says otherwise. */
+export function startProgram(program: string, cwd: string, args: string[], env: NodeJS.ProcessEnv = {}) {
+  const child = spawn(program, args, {
     cwd,
     env: { ...process.env, TASTELOOP_DATABASE_URL: "", ...env },
     stdio: ["ignore", "pipe", "pipe"],
@@ -20,6 +20,11 @@ export function startCli(cwd: string, args: string[], env: NodeJS.ProcessEnv = {
   }
   const ended = once(child, "close").then(([status]) => ({ status: status as number | null, ...output }));
   return { child, output, ended };
+}
+
+/** Starts the built command in `cwd`. */
+export function startCli(cwd: string, args: string[], env?: NodeJS.ProcessEnv) {
+  return startProgram(process.execPath, cwd, [BIN, ...args], env);
 }
 
 export function runCli(cwd: string, args: string[], env?: NodeJS.ProcessEnv) {

@@ -1,0 +1,81 @@
+import { execFile } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { assetPath } from "@tasteloop/core";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { startProgram } from "../support/cli.ts";
+import { scratchDir } from "../support/scratch.ts";
+
+const CHECKOUT = assetPath("");
+/** A user's shell has none of what `npm run` adds, which would lead back to the checkout. */
+const SHELL = {
+  ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (/^npm_/.test(name) ? [[name, undefined]] : []))),
+  PATH: process.env.PATH?.replaceAll(/[^:]*node_modules\/\.bin:/g, ""),
+  NODE_PATH: undefined,
+};
+
+async function run(cwd: string, program: string, ...args: string[]) {
+  return (await promisify(execFile)(program, args, { cwd, env: { ...process.env, ...SHELL } })).stdout;
+}
+
+async function tarball() {
+  const dir = scratchDir();
+  await run(CHECKOUT, "npm", "pack", "--pack-destination", dir);
+  return readdirSync(dir).map((name) => join(dir, name));
+}
+
+/** A repository of the working tree as it is, so that a change can be checked before it is committed. */
+async function gitUrl() {
+  const dir = scratchDir();
+  const git = (...args: string[]) => run(CHECKOUT, "git", `--git-dir=${dir}`, "--work-tree=.", ...args);
+  await run(dir, "git", "init", "--bare");
+  await git("add", "--all");
+  await git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--no-gpg-sign", "--message=Test");
+  return ["--allow-git=root", `git+${pathToFileURL(dir)}`];
+}
+
+function filesIn(dir: string) {
+  const paths = readdirSync(dir, { recursive: true, encoding: "utf8" }).sort();
+  return paths.map((path) => `${path} ${statSync(join(dir, path)).mtimeMs}`);
+}
+
+it.each([
+  { source: "a tarball", pack: tarball },
+  { source: "a git URL", pack: gitUrl },
+])("runs the demo after an install from $source", async ({ pack }) => {
+  const dir = join(scratchDir({ "my project/package.json": "{}" }), "my project");
+  await run(dir, "npm", "install", "--no-audit", ...(await pack()));
+  const modules = join(dir, "node_modules");
+  const installed = filesIn(modules);
+  const tasteloop = join(modules, ".bin", "tasteloop");
+
+  const { child, output, ended } = startProgram(
+    tasteloop,
+    dir,
+    ["demo", "--tasks", "8", "--port", "0", "--json"],
+    SHELL,
+  );
+  onTestFinished(async () => {
+    child.kill();
+    await ended;
+  });
+  await vi.waitUntil(() => output.stderr.includes("stays up") || child.exitCode !== null, { timeout: 1_500_000 });
+  expect(child.exitCode, output.stderr).toBeNull();
+  expect(output.stderr).not.toMatch(/Warning:/);
+  const status = JSON.parse(output.stdout);
+  expect(status).toMatchObject({ tasks: 8, trajectories: { unscored: 0 }, students: 1 });
+  expect(status.rounds[0].scores.questions).toBeGreaterThan(0);
+
+  const url = /Dashboard: (\S+)/.exec(output.stderr)?.[1];
+  const page = await (await fetch(`${url}/`)).text();
+  const script = await fetch(`${url}${/<script [^>]*src="(\/assets\/[^"]+)"/.exec(page)?.[1]}`);
+  expect([script.status, script.headers.get("content-type")]).toEqual([200, expect.stringContaining("javascript")]);
+
+  // The rest of what ships: the starter project, and the library.
+  await run(dir, tasteloop, "init");
+  const library = 'console.log(typeof (await import("tasteloop/eval")).evaluate)';
+  expect(await run(dir, "node", "--input-type=module", "--eval", library)).toBe("function\n");
+  expect(filesIn(modules)).toEqual(installed);
+});
