@@ -46,7 +46,8 @@ test.each([
   ["environment/docker-compose.yaml", "services: {}", /docker-compose.yaml/],
   ["instruction.md", " \n", /instruction.md is empty/],
   ["instruction.md", Buffer.from("\uFEFFHello", "utf16le"), /Save it as UTF-8/],
-  ["tests/test.sh", "#!/bin/bash\r\ntrue\r\n", /Windows line endings/],
+  ["instruction.md", "long ".repeat(2 ** 18), /instruction.md is larger than the limit of 1 MiB/],
+  ["environment/dockerfile", "FROM debian", /Name it Dockerfile/],
 ])("a bad %s is named with its cause (%#)", async (file, content, message) => {
   await expect(taskWith({ [file]: content })).rejects.toMatchObject({
     name: "UserError",
@@ -64,6 +65,6 @@ test("one bad task does not keep the others from loading", async () => {
   const root = scratchDir({ ...under("suite/good", TASK_FILES), "bad/instruction.md": "Hi", "README.md": "" });
   const { tasks, skipped } = await loadTasks(root);
   expect(tasks.map(({ task }) => task.name)).toEqual(["good"]);
-  expect(skipped).toEqual([{ path: join(root, "bad"), reason: "task.toml is missing. Add it." }]);
+  expect(skipped).toEqual([{ path: join(root, "bad"), reason: "task.toml is missing." }]);
   await expect(loadTasks(join(root, "nowhere"))).rejects.toThrow(/Set `tasks` in tasteloop.yaml/);
 });

@@ -19,8 +19,14 @@ export function fingerprintOf(instruction: string): string {
   return hashOf(instruction.normalize("NFC").trim().replace(/\s+/g, " "));
 }
 
+/** Names often come from file names, whose accents macOS may store decomposed. */
+export function plainName(name: string): string {
+  return name.normalize("NFC").trim();
+}
+
 export function createTask(task: Omit<Task, "id">): Task {
-  return { id: hashOf(task.name, fingerprintOf(task.instruction)), ...task };
+  const name = plainName(task.name);
+  return { id: hashOf(name, fingerprintOf(task.instruction)), ...task, name };
 }
 
 /** 60% train, 15% dev, 25% test. Changing this moves tasks between splits, so it must never change. */

@@ -1,5 +1,3 @@
-import { UserError } from "./errors.ts";
-
 /** Keeps the head and tail of a long text and says how much is left out. Never splits a surrogate pair. */
 export function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
@@ -7,13 +5,4 @@ export function clip(text: string, limit: number): string {
   const head = text.slice(0, half).replace(/[\uD800-\uDBFF]$/, "");
   const tail = text.slice(text.length - half).replace(/^[\uDC00-\uDFFF]/, "");
   return `${head}\n... [${text.length - head.length - tail.length} characters left out] ...\n${tail}`;
-}
-
-/** The text of a file that a person wrote, without its byte order mark and with LF line ends. */
-export function decodeText(bytes: Uint8Array, name: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
-  }
 }

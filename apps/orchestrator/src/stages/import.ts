@@ -91,7 +91,7 @@ async function importAll(
 
 /** Imports runs, questions and outcomes. It can be stopped and run again: nothing is stored twice. */
 export async function importPaths(job: Job, options: ImportOptions): Promise<ImportResult> {
-  const hub = { cache: join(job.stateDir, "hub"), signal: job.signal };
+  const hub = { cache: join(job.stateDir, "hub"), env: job.env, signal: job.signal };
   const paths: string[] = [];
   for (const path of options.paths)
     paths.push(isHubAddress(path) ? await downloadRelease(path, hub) : resolve(job.dir, path));

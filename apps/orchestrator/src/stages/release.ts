@@ -91,7 +91,7 @@ async function withQuestions(job: Job, { name, header, forkIds }: StoredRelease)
 export async function openRelease(job: Job, reference?: string): Promise<OpenRelease> {
   let name = reference;
   if (reference && (isHubAddress(reference) || (isAbsolute(reference) && existsSync(reference)))) {
-    const hub = { cache: join(job.stateDir, "hub"), signal: job.signal };
+    const hub = { cache: join(job.stateDir, "hub"), env: job.env, signal: job.signal };
     const { manifest, questions } = await readRelease(
       isHubAddress(reference) ? await downloadRelease(reference, hub) : reference,
     );

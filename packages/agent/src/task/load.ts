@@ -1,11 +1,13 @@
-import { existsSync } from "node:fs";
-import { readdir, readFile, realpath } from "node:fs/promises";
+import { createReadStream, existsSync } from "node:fs";
+import { readdir, realpath } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
-import { createTask, messageOf, redact, type Task, UserError } from "@tasteloop/core";
+import { createTask, isStray, readText, redact, type Task, UserError } from "@tasteloop/core";
 import { parse, TomlError } from "smol-toml";
-import { Manifest, networkModes, unsupportedSetting } from "./manifest.ts";
+import { refuseOversized } from "./files.ts";
+import { embeddedRoomMb, Manifest, networkModes, unsupportedSetting } from "./manifest.ts";
 
-const CANARY_LINES = /^(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*\n)+/i;
+/** A heading such as "# Roll back the canary" is part of the task, so a `#` line must also have the canary's GUID. */
+const CANARY_LINES = /^(?:(?=.*canary)(?:<!--.*-->[ \t]*|(?=.*(?:GUID|[\da-f]{8}-))#.*)\n\s*)+/i;
 const HOST_VARIABLE = /^\$\{([^}:]+)(?::-(.*))?\}$/;
 
 /** A task with its environment and verifier. Plain JSON, apart from the files under `folder`. */
@@ -21,15 +23,8 @@ export interface Skipped {
   reason: string;
 }
 
-async function readText(folder: string, name: string): Promise<string> {
-  const bytes = await readFile(join(folder, name)).catch((error: NodeJS.ErrnoException) => {
-    throw new UserError(error.code === "ENOENT" ? `${name} is missing. Add it.` : `${name}: ${error.message}`);
-  });
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
-  }
+function readTaskFile(folder: string, name: string): Promise<string> {
+  return readText(createReadStream(join(folder, name)), name);
 }
 
 /** These are read on the host, so a link among them could carry any host file to a sandbox or a model. */
@@ -75,6 +70,8 @@ function sandboxOf(folder: string, manifest: Manifest): RunnableTask["sandbox"] 
   if (unsupported)
     throw new UserError(`Tasteloop cannot run a task with ${unsupported}. Run it in Harbor and import the trial.`);
   if (manifest.environment.docker_image || has("Dockerfile")) return "container";
+  if (has("dockerfile"))
+    throw new UserError("environment/dockerfile is found only where case is ignored. Name it Dockerfile.");
   if (networkModes(manifest).includes("public")) {
     throw new UserError("The embedded sandbox has no network. Give the task a Dockerfile or a docker_image.");
   }
@@ -84,18 +81,17 @@ function sandboxOf(folder: string, manifest: Manifest): RunnableTask["sandbox"] 
 /** Reads one folder in Harbor's layout. Throws a `UserError` that names the file at fault. */
 export async function loadTask(path: string): Promise<RunnableTask> {
   const folder = resolve(path);
-  const manifest = parseManifest(await readText(folder, "task.toml"));
+  const manifest = parseManifest(await readTaskFile(folder, "task.toml"));
   await refuseOutwardLinks(folder);
   const sandbox = sandboxOf(folder, manifest);
   fillDefaults(manifest.environment.env);
   fillDefaults(manifest.verifier.env);
 
-  const text = (await readText(folder, "instruction.md")).replace(/\r\n?/g, "\n");
+  const text = (await readTaskFile(folder, "instruction.md")).trimStart();
   const instruction = redact(text.replace(CANARY_LINES, "").trim());
   if (!instruction) throw new UserError("instruction.md is empty. Write the task in it.");
-  if (/^[^\n]*\r/.test(await readText(folder, "tests/test.sh"))) {
-    throw new UserError("tests/test.sh has Windows line endings, which a shell misreads. Save it with LF.");
-  }
+  if (!existsSync(join(folder, "tests/test.sh"))) throw new UserError("tests/test.sh is missing.");
+  if (sandbox === "embedded") await refuseOversized(folder, embeddedRoomMb(manifest));
   const name = manifest.task?.name ?? basename(folder);
   return {
     task: createTask({ name, domain: manifest.metadata.tasteloop.domain, instruction }),
@@ -109,7 +105,9 @@ async function findTaskFolders(folder: string, depth: number): Promise<string[]>
   if (["task.toml", "instruction.md"].some((name) => existsSync(join(folder, name)))) return [folder];
   if (depth === 0) return [];
   const children = (await readdir(folder, { withFileTypes: true }))
-    .filter((entry) => !entry.name.startsWith(".") && existsSync(`${join(folder, entry.name)}/`))
+    .filter(
+      (entry) => !entry.name.startsWith(".") && !isStray(entry.name) && existsSync(`${join(folder, entry.name)}/`),
+    )
     .map((entry) => join(folder, entry.name));
   return (await Promise.all(children.sort().map((child) => findTaskFolders(child, depth - 1)))).flat();
 }
@@ -127,7 +125,7 @@ export async function loadTasks(root: string): Promise<{ tasks: RunnableTask[]; 
       tasks.set(loaded.task.id, loaded);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      skipped.push({ path, reason: messageOf(error) });
+      skipped.push({ path, reason: error.message });
     }
   }
   if (tasks.size > 0) return { tasks: [...tasks.values()], skipped };

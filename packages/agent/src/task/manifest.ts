@@ -71,6 +71,11 @@ export const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
+/** The embedded sandbox's room for files, in megabytes. */
+export function embeddedRoomMb({ environment }: Manifest): number {
+  return environment.memory_mb ?? environment.memory ?? 256;
+}
+
 /** The network mode of the agent and of the verifier. Undefined where the task says nothing. */
 export function networkModes({ environment, agent, verifier }: Manifest): z.infer<typeof networkMode>[] {
   const legacy = environment.allow_internet ? "public" : "no-network";

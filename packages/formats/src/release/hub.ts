@@ -23,7 +23,8 @@ export function isHubAddress(address: string): boolean {
   return /^(hf:|https:\/\/huggingface\.co\/)/.test(address);
 }
 
-async function findToken(env: NodeJS.ProcessEnv): Promise<string> {
+/** Empty when the user has none. */
+export async function hubToken(env: NodeJS.ProcessEnv = process.env): Promise<string> {
   const home = env.HF_HOME || join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "huggingface");
   return (env.HF_TOKEN || (await readFile(env.HF_TOKEN_PATH || join(home, "token"), "utf8").catch(() => ""))).trim();
 }
@@ -53,7 +54,7 @@ export async function downloadRelease(
     throw new UserError(`${address} is not a dataset's address. Write hf:OWNER/NAME or hf:OWNER/NAME@REVISION.`);
   const revision = named ?? (repo === TASTE_BENCH.repo ? TASTE_BENCH.revision : "main");
   const page = `${(env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "")}/datasets/${repo}`;
-  const token = await findToken(env);
+  const token = await hubToken(env);
   if (/[^!-~]/.test(token))
     throw new UserError("Your Hugging Face token has a space or an odd character. Copy it again.");
 
