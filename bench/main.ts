@@ -1,7 +1,19 @@
 import { parseArgs } from "node:util";
 import type { Row } from "./row.ts";
 
-const NAMES = ["import", "mine", "rollout", "eval", "trainer", "dashboard", "models", "branch", "forecast"];
+const NAMES = [
+  "import",
+  "mine",
+  "rollout",
+  "eval",
+  "trainer",
+  "dashboard",
+  "models",
+  "branch",
+  "forecast",
+  "scale",
+  "backup",
+];
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { json: { type: "boolean" } } });
 const [name = ""] = positionals;

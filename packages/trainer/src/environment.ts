@@ -71,7 +71,7 @@ async function removeAbandonedDrafts(): Promise<void> {
   }
 }
 
-function cacheFolder(): string {
+export function cacheFolder(): string {
   const { TASTELOOP_CACHE_DIR, XDG_CACHE_HOME } = process.env;
   return TASTELOOP_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "tasteloop");
 }
