@@ -18,12 +18,14 @@ const PROVIDERS = {
   anthropic: { url: "https://api.anthropic.com", urlEnv: "ANTHROPIC_BASE_URL", keyEnv: "ANTHROPIC_API_KEY" },
 };
 
+const ACCOUNT_OR_PROXY = /^(OPENAI_(ORG|PROJECT)_ID|(HTTPS?|NO)_PROXY)$/i;
+
 /** What the client adds by itself, and users often paste. */
 const ROUTES = { openai: /(\/chat\/completions|\/responses)?\/*$/, anthropic: /(\/v1(\/messages)?)?\/*$/ };
 
-export function addressOf(settings: HostedSettings): Address {
+export function addressOf(settings: HostedSettings, env: NodeJS.ProcessEnv = process.env): Address {
   const provider = PROVIDERS[settings.provider];
-  const given = settings.baseUrl ?? (process.env[provider.urlEnv]?.trim() || undefined);
+  const given = settings.baseUrl ?? (env[provider.urlEnv]?.trim() || undefined);
   if (given && !(/^https?:/i.test(given) && URL.canParse(given))) {
     throw new FatalModelError("settings", `${provider.urlEnv} must be a URL that starts with http:// or https://.`);
   }
@@ -38,9 +40,21 @@ export function addressOf(settings: HostedSettings): Address {
   };
 }
 
-export function keyOf(name: string, { keyEnv }: Address): string | null {
+/** The part of `env` that bears on where this model is called, and as whom. */
+export function variablesFor(settings: HostedSettings, env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
+  const named = [PROVIDERS[settings.provider].urlEnv, addressOf(settings, env).keyEnv];
+  const bears = (name: string): boolean => named.includes(name) || ACCOUNT_OR_PROXY.test(name);
+  return Object.fromEntries(
+    Object.keys(env)
+      .filter(bears)
+      .sort()
+      .map((name) => [name, env[name]]),
+  );
+}
+
+export function keyOf(name: string, { keyEnv }: Address, env: NodeJS.ProcessEnv): string | null {
   if (keyEnv === null) return null;
-  const key = process.env[keyEnv]?.trim();
+  const key = env[keyEnv]?.trim();
   if (key && /^[!-~]+$/.test(key)) return key;
   // A key pasted where the variable's name belongs must not be printed.
   const variable = /^[A-Z][A-Z\d_]*$|^[a-z_]+$/.test(keyEnv) ? keyEnv : "the variable that apiKeyEnv names";

@@ -32,6 +32,13 @@ export interface Caller {
   signal?: AbortSignal;
 }
 
+export interface EndpointOptions {
+  /** Where its key, base URL and proxy are read. This process's by default. */
+  env?: NodeJS.ProcessEnv;
+  /** How long a request that has been sent may go on after an abort. */
+  graceMs?: number;
+}
+
 /** One model at one address: its client and its lanes, shared by all who call it. */
 export class Endpoint {
   readonly concurrency: number;
@@ -48,7 +55,7 @@ export class Endpoint {
     readonly name: string,
     readonly settings: HostedSettings,
     readonly address: Address,
-    private readonly graceMs = 0,
+    private readonly options: EndpointOptions,
   ) {
     this.concurrency = settings.concurrency ?? DEFAULT_CONCURRENCY;
     this.lanes = new Lanes(this.concurrency);
@@ -57,10 +64,13 @@ export class Endpoint {
   provider(): Promise<Provider> {
     if (this.connected) return this.connected;
     const { settings, address } = this;
-    const key = keyOf(this.name, address);
+    const { env = process.env } = this.options;
+    const key = keyOf(this.name, address, env);
     const timeoutMs = Math.ceil((settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000);
     this.key = key;
-    this.connected = PROVIDERS[address.api]().then(({ connect }) => connect({ settings, address, key, timeoutMs }));
+    this.connected = PROVIDERS[address.api]().then(({ connect }) =>
+      connect({ settings, address, key, env, timeoutMs }),
+    );
     return this.connected;
   }
 
@@ -105,7 +115,7 @@ export class Endpoint {
     const own = new AbortController();
     let cutOff: NodeJS.Timeout | undefined;
     const forget = onAbort(signal, () => {
-      cutOff = setTimeout(() => own.abort(), this.graceMs);
+      cutOff = setTimeout(() => own.abort(), this.options.graceMs);
     });
     try {
       const answer = await provider.send(call, own.signal);

@@ -1,6 +1,6 @@
 import { hashOf } from "@tasteloop/core";
 import { addressOf } from "./address.ts";
-import { type Answered, Endpoint } from "./endpoint.ts";
+import { type Answered, Endpoint, type EndpointOptions } from "./endpoint.ts";
 import { RequestError } from "./errors.ts";
 import { type Meter, UNMETERED } from "./meter.ts";
 import type { ChatRequest, Model, Reply, ScoreRequest, Scores } from "./model.ts";
@@ -11,15 +11,16 @@ import { withRetries } from "./retries.ts";
 import type { HostedSettings } from "./settings.ts";
 import { NO_USAGE } from "./usage.ts";
 
-/**
- * Gives models that share one endpoint's concurrency and are metered apart. Nothing loads before the first request.
- * A request that has been sent gets `graceMs` to finish after an abort.
- */
-export function hostedModels(name: string, settings: HostedSettings, graceMs = 0): (meter: Meter) => Model {
-  const address = addressOf(settings);
-  const endpoint = new Endpoint(name, settings, address, graceMs);
+/** Gives models that share one endpoint's concurrency and are metered apart. Nothing loads before the first request. */
+export function hostedModels(
+  name: string,
+  settings: HostedSettings,
+  options: EndpointOptions = {},
+): (meter: Meter) => Model {
+  const address = addressOf(settings, options.env);
+  const endpoint = new Endpoint(name, settings, address, options);
   const ask = withRetries(endpoint);
-  const pricing = pricingOf(settings);
+  const pricing = pricingOf(settings, options.env);
   const warm = warmFirst();
   const thousand = { ...NO_USAGE, input: 1000 };
   const cachePays = pricing
@@ -41,7 +42,7 @@ export function hostedModels(name: string, settings: HostedSettings, graceMs = 0
       extraBody,
       logits || null,
     ),
-    contextTokens: contextTokensOf(settings),
+    contextTokens: contextTokensOf(settings, address.url),
     callsTools: settings.tools ?? true,
     concurrency: endpoint.concurrency,
   };

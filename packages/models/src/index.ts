@@ -1,4 +1,4 @@
-export { addressOf } from "./address.ts";
+export { addressOf, variablesFor } from "./address.ts";
 export * from "./cached.ts";
 export * from "./errors.ts";
 export * from "./hosted.ts";
@@ -9,4 +9,6 @@ export { type Pricing, pricingOf } from "./prices.ts";
 export * from "./redacted.ts";
 export * from "./tokens.ts";
 export * from "./usage.ts";
+export * from "./variant-counter.ts";
 export { onAbort } from "./waiting.ts";
+export * from "./width.ts";

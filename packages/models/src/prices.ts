@@ -9,9 +9,9 @@ export type Pricing = (usage: Usage) => number;
 
 const DEFAULT_CONTEXT = 100_000;
 
-function listing(settings: HostedSettings, usage: Usage): ReturnType<typeof calcPrice> {
+function listing(settings: HostedSettings, url: string, usage: Usage): ReturnType<typeof calcPrice> {
   // By URL, never by the model's name alone: the same name has another price on another host.
-  const provider = findProvider({ providerApiUrl: addressOf(settings).url });
+  const provider = findProvider({ providerApiUrl: url });
   if (!provider) return null;
   const tokens = {
     input_tokens: usage.input,
@@ -31,18 +31,19 @@ function costAt(price: Price, { input, cachedInput, cacheWrite = 0, output }: Us
 }
 
 /** From the user's `price`, else from the genai-prices list. Null when neither knows: no price is ever guessed. */
-export function pricingOf(settings: ModelSettings): Pricing | null {
+export function pricingOf(settings: ModelSettings, env?: NodeJS.ProcessEnv): Pricing | null {
   if (settings.provider === "local") return () => 0;
   const { price } = settings;
   if (price) return (usage) => costAt(price, usage);
+  const { url } = addressOf(settings, env);
   // An entry that lists no price for tokens is not a free model.
-  if (!listing(settings, { ...NO_USAGE, input: 1000, output: 1000 })?.total_price) return null;
-  return (usage) => listing(settings, usage)?.total_price ?? 0;
+  if (!listing(settings, url, { ...NO_USAGE, input: 1000, output: 1000 })?.total_price) return null;
+  return (usage) => listing(settings, url, usage)?.total_price ?? 0;
 }
 
 /** Leaves room for the reply and for a tokenizer that counts more than ours, and stays under long-context prices. */
-export function contextTokensOf(settings: HostedSettings): number {
+export function contextTokensOf(settings: HostedSettings, url: string): number {
   if (settings.contextTokens) return settings.contextTokens;
-  const window = listing(settings, NO_USAGE)?.model.context_window;
+  const window = listing(settings, url, NO_USAGE)?.model.context_window;
   return window ? Math.min(Math.floor(window * 0.7), 200_000) : DEFAULT_CONTEXT;
 }

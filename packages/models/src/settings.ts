@@ -3,74 +3,96 @@ import { z } from "zod";
 const count = z.int().positive();
 const dollars = z.number().nonnegative();
 
-/** US dollars per million tokens. */
-export const Price = z.strictObject({
-  input: dollars,
-  output: dollars,
-  cachedInput: dollars.optional(),
-  cacheWrite: dollars.optional(),
+const Price = z.strictObject({
+  input: dollars.describe("Dollars a million input tokens."),
+  output: dollars.describe("Dollars a million output tokens."),
+  cachedInput: dollars.optional().describe("For input that is read from the prompt cache. By default, as `input`."),
+  cacheWrite: dollars.optional().describe("For input that is written to the prompt cache. By default, as `input`."),
 });
 export type Price = z.infer<typeof Price>;
 
 const shared = {
-  model: z.string().trim().min(1),
-  /** The most requests at once. Fewer are sent while the endpoint pushes back. */
-  concurrency: count.optional(),
-  /** The most output tokens in a reply, reasoning included. */
-  maxTokens: count.optional(),
-  contextTokens: count.optional(),
-  temperature: z.number().min(0).max(2).optional(),
+  model: z.string().trim().min(1).describe("The provider's name for it. For a local one, a hub name or a folder."),
+  concurrency: count.optional().describe("The most requests at once. Fewer are sent while the endpoint pushes back."),
+  maxTokens: count.optional().describe("The most output tokens in a reply, reasoning included."),
+  contextTokens: count.optional().describe("Stages shorten their prompts to this."),
+  temperature: z.number().min(0).max(2).optional().describe("By default, each stage's own."),
 };
 
 const hosted = {
   ...shared,
-  baseUrl: z.url({ protocol: /^https?$/, error: "must be a URL such as http://127.0.0.1:8000/v1" }).optional(),
+  baseUrl: z
+    .url({ protocol: /^https?$/, error: "must be a URL such as http://127.0.0.1:8000/v1" })
+    .optional()
+    // A JSON Schema's `uri` allows any protocol.
+    .meta({ description: "Another server than the provider's own.", pattern: "^[Hh][Tt][Tt][Pp][Ss]?://" }),
   apiKeyEnv: z
     .string()
-    .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, such as OPENAI_API_KEY, not the key itself")
-    .optional(),
-  reasoning: z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]).optional(),
-  /** False for a model that cannot call tools: the agent then uses fenced blocks. */
-  tools: z.boolean().optional(),
-  timeoutSeconds: z.number().positive().max(86_400).optional(),
-  price: Price.optional(),
-  /** Added to every request body as it is, for settings that only one server knows. */
-  extraBody: z.record(z.string(), z.json()).optional(),
+    .regex(/^[A-Za-z_]\w*$/, "must be the name of a variable, such as OPENAI_API_KEY: no $, and not the key itself")
+    .optional()
+    .describe("The name of the variable that holds the key. A baseUrl gets no key without it."),
+  reasoning: z
+    .enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"])
+    .optional()
+    .describe("The reasoning effort. By default, the model's own."),
+  tools: z
+    .boolean()
+    .optional()
+    .describe("False for a model that cannot call tools: the agent then uses fenced blocks."),
+  timeoutSeconds: z.number().positive().max(86_400).optional().describe("The limit for one try. By default, 1800."),
+  price: Price.optional().describe("In place of the listed price. Give 0 and 0 for a server of your own."),
+  extraBody: z
+    .record(z.string(), z.json())
+    .optional()
+    .describe("Added to every request body as it is, for settings that only one server knows."),
 };
 
-export const OpenAiSettings = z.strictObject({
-  provider: z.literal("openai"),
+const OpenAiSettings = z.strictObject({
+  provider: z.literal("openai").describe("OpenAI, or any compatible server."),
   ...hosted,
-  api: z.enum(["chat", "responses"]).optional(),
-  /** Read choices from log-probabilities, on a server that can continue a reply, as vLLM can. */
-  logits: z.boolean().optional(),
-  /** The server also holds the students of this base model, each under its id. */
-  servesStudents: z.boolean().optional(),
+  api: z.enum(["chat", "responses"]).optional().describe("By default, chat with a base URL and otherwise responses."),
+  logits: z
+    .boolean()
+    .optional()
+    .describe("Read choices from log-probabilities, on a server that can continue a reply, as vLLM can."),
+  servesStudents: z
+    .boolean()
+    .optional()
+    .describe("The server also holds the students of this base model, each under its id."),
 });
-export type OpenAiSettings = z.infer<typeof OpenAiSettings>;
 
-export const AnthropicSettings = z.strictObject({
-  provider: z.literal("anthropic"),
+const AnthropicSettings = z.strictObject({
+  provider: z.literal("anthropic").describe("Anthropic's Messages API."),
   ...hosted,
-  /** A fixed number of thinking tokens, for models that predate `reasoning`. */
-  thinkingTokens: z.int().min(1024).optional(),
+  thinkingTokens: z
+    .int()
+    .min(1024)
+    .optional()
+    .describe("A fixed number of thinking tokens, for models that predate `reasoning`."),
 });
-export type AnthropicSettings = z.infer<typeof AnthropicSettings>;
 
-export const LocalSettings = z.strictObject({ provider: z.literal("local"), ...shared });
-export type LocalSettings = z.infer<typeof LocalSettings>;
+const LocalSettings = z.strictObject({
+  provider: z.literal("local").describe("A Transformers model that runs on this machine."),
+  ...shared,
+});
 
 /** One entry of `models:` in tasteloop.yaml. */
 export const ModelSettings = z.discriminatedUnion("provider", [OpenAiSettings, AnthropicSettings, LocalSettings], {
-  error: "must be openai (also for any compatible URL), anthropic or local",
+  error: ({ code }) =>
+    code === "invalid_union"
+      ? "must be openai (also for any compatible server, with its baseUrl), anthropic or local, in small letters"
+      : undefined,
 });
 export type ModelSettings = z.infer<typeof ModelSettings>;
-export type HostedSettings = OpenAiSettings | AnthropicSettings;
+export type HostedSettings = Exclude<ModelSettings, { provider: "local" }>;
 
-/** `budget:` in tasteloop.yaml. Both caps count all that the project has spent, in every process. */
+/** `budget:` in tasteloop.yaml. */
 export const BudgetSettings = z.strictObject({
-  usd: dollars.default(25),
-  /** Bounds the models whose price is unknown. Even a loopback URL may be a proxy for a paid one. */
-  unpricedTokens: z.int().nonnegative().default(20_000_000),
+  usd: dollars.default(25).describe("Bounds the models that have a price, in US dollars."),
+  unpricedTokens: z
+    .int()
+    .nonnegative()
+    .default(20_000_000)
+    .describe("Bounds the models whose price is unknown. Even a loopback URL may be a proxy for a paid one."),
 });
 export type BudgetSettings = z.infer<typeof BudgetSettings>;

@@ -5,11 +5,16 @@ import { NetworkError } from "./failure.ts";
 const PASSED_ON = ["content-type", "accept", "anthropic-version"];
 
 /** Node's own `fetch` gives up after five silent minutes, which a reasoning model can exceed. */
-const dispatcher = new EnvHttpProxyAgent({
-  headersTimeout: 0,
-  bodyTimeout: 0,
-  noProxy: `localhost,127.0.0.1,[::1],${process.env.no_proxy ?? process.env.NO_PROXY ?? ""}`.replace(/.*,\*$/, "*"),
-});
+function dispatcherFor(env: NodeJS.ProcessEnv): EnvHttpProxyAgent {
+  const read = (name: string): string => env[name] ?? env[name.toUpperCase()] ?? "";
+  return new EnvHttpProxyAgent({
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    httpProxy: read("http_proxy"),
+    httpsProxy: read("https_proxy"),
+    noProxy: `localhost,127.0.0.1,[::1],${read("no_proxy")}`.replace(/.*,\*$/, "*"),
+  });
+}
 
 /** The SDKs show an error's text only when it is under `error`. Compatible servers put it anywhere. */
 function asErrorBody(text: string): string {
@@ -20,7 +25,8 @@ function asErrorBody(text: string): string {
  * A `fetch` for the providers' SDKs. It follows no redirect, so a key goes to one host only, and it reads the whole
  * body, so the SDK's time-out covers all of it.
  */
-export function transport(credentials: Record<string, string>): typeof fetch {
+export function transport(credentials: Record<string, string>, env: NodeJS.ProcessEnv): typeof fetch {
+  const dispatcher = dispatcherFor(env);
   return async (url, init): Promise<Response> => {
     const given = init?.headers instanceof Headers ? init.headers : new Headers(init?.headers);
     const headers: Record<string, string | undefined> = { "user-agent": "tasteloop", ...credentials };

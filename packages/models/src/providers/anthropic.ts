@@ -112,12 +112,12 @@ function answerOf({ content, stop_reason, usage }: Anthropic.Message): Answer {
   };
 }
 
-export function connect({ settings, address, key, timeoutMs }: Connection): Provider {
+export function connect({ settings, address, key, env, timeoutMs }: Connection): Provider {
   const client = new StreamingClient({
     ...CLIENT_OPTIONS,
     model: settings.model,
     anthropicApiUrl: address.url,
-    clientOptions: { fetch: transport(key ? { "x-api-key": key } : {}), timeout: timeoutMs, logLevel: "off" },
+    clientOptions: { fetch: transport(key ? { "x-api-key": key } : {}, env), timeout: timeoutMs, logLevel: "off" },
   });
   return {
     profile: client.profile,

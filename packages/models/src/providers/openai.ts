@@ -6,16 +6,15 @@ import { CLIENT_OPTIONS, type Connection, partsOf } from "./provider.ts";
 /** From this generation on, an opening is cached only up to a marked point. Earlier models reject the mark. */
 const TAKES_BREAKPOINTS = /^gpt-(5\.([6-9]|\d\d)|[6-9])/;
 
-export function clientFields({ settings, address, key, timeoutMs }: Connection): ChatOpenAIFields {
-  const fetch = transport(key ? { authorization: `Bearer ${key}`, ...accountHeaders(address.official) } : {});
+export function clientFields({ settings, address, key, env, timeoutMs }: Connection): ChatOpenAIFields {
+  const account = address.official ? accountHeaders(env) : {};
+  const fetch = transport(key ? { authorization: `Bearer ${key}`, ...account } : {}, env);
   const configuration = { baseURL: address.url, fetch, logLevel: "off" } as const;
   return { ...CLIENT_OPTIONS, model: settings.model, timeout: timeoutMs, configuration };
 }
 
-function accountHeaders(official: boolean): Record<string, string> {
-  const { OPENAI_ORG_ID: organization, OPENAI_PROJECT_ID: project } = official
-    ? process.env
-    : ({} as NodeJS.ProcessEnv);
+function accountHeaders(env: NodeJS.ProcessEnv): Record<string, string> {
+  const { OPENAI_ORG_ID: organization, OPENAI_PROJECT_ID: project } = env;
   return {
     ...(organization && { "openai-organization": organization }),
     ...(project && { "openai-project": project }),

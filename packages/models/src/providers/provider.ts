@@ -28,6 +28,7 @@ export interface Connection {
   settings: HostedSettings;
   address: Address;
   key: string | null;
+  env: NodeJS.ProcessEnv;
   timeoutMs: number;
 }
 
