@@ -1,44 +1,48 @@
-import { existsSync, fsyncSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
-import { PGlite, types } from "@electric-sql/pglite";
+import { existsSync } from "node:fs";
+import type { PGlite, Transaction } from "@electric-sql/pglite";
+import { fullDiskMessage } from "@tasteloop/core";
 import { drizzle } from "drizzle-orm/pglite";
-import { migrate } from "drizzle-orm/pglite/migrator";
-import { MIGRATIONS, type Store, type Unlock } from "./database.ts";
+import { type Db, driverOf, type Store, type Unlock } from "./database.ts";
+import { startEngine } from "./embedded/engine.ts";
+import { migrate } from "./migrations.ts";
 
-const START_PARAMS = [...PGlite.defaultStartParams.filter((param) => param !== "-F"), "-c", "wal_sync_method=fsync"];
+type Client = Pick<PGlite, "query" | "transaction" | "close">;
 
-/** A kill while the cluster is being made would leave one that never opens, so it is made aside and moved. */
-async function create(dir: string): Promise<void> {
-  const draft = `${dir}.new`;
-  await rm(draft, { recursive: true, force: true });
-  await (await PGlite.create(draft)).close();
-  await rename(draft, dir);
+/** PGlite, started when it is first needed and again after a panic, so that a long-lived process outlasts a full disk. */
+function restarting(dir: string): Client {
+  let running: Promise<PGlite> | undefined;
+  const forget = (): void => {
+    running = undefined;
+  };
+  const engine = (): Promise<PGlite> => {
+    running ??= startEngine(dir, forget).catch((error: unknown) => {
+      forget();
+      throw error;
+    });
+    return running;
+  };
+  return {
+    query: async (...args) => (await engine()).query(...args),
+    transaction: async (work) => (await engine()).transaction(work),
+    close: async () => (await running)?.close(),
+  };
 }
 
-/** PGlite's file system has no `fsync`. Without one, a power cut could lose commits or corrupt the cluster. */
-function passSyncToDisk(client: PGlite): void {
-  const { NODEFS } = client.Module as unknown as { NODEFS: { stream_ops: object } };
-  Object.assign(NODEFS.stream_ops, {
-    fsync({ nfd }: { nfd?: number }): number {
-      if (nfd !== undefined) fsyncSync(nfd);
-      return 0;
-    },
-  });
-}
-
-/** PGlite measures a string twice in JavaScript before sending it. Long text goes a fifth faster as bytes. */
-function serializeText(value: unknown): string {
-  const text = String(value);
-  return text.length > 1000 ? (Buffer.from(text) as unknown as string) : text;
+/** PGlite runs neither autovacuum nor a checkpointer. */
+async function tidy(client: Client): Promise<void> {
+  const { rows } = await client.query<{ name: string }>(
+    "select relid::regclass::text as name from pg_stat_user_tables where n_mod_since_analyze > 500 + n_live_tup / 10",
+  );
+  for (const { name } of rows) await client.query(`vacuum (analyze) ${name}`);
+  await client.query("checkpoint");
 }
 
 /** Opens PGlite in `dir`. The caller makes sure that no other process has it open. */
 export async function openEmbedded(dir: string): Promise<Store> {
-  if (!existsSync(dir)) await create(dir);
-  const client = await PGlite.create(dir, { startParams: START_PARAMS, serializers: { [types.TEXT]: serializeText } });
-  passSyncToDisk(client);
-  const db = drizzle(client);
-  await migrate(db, MIGRATIONS);
+  if (!existsSync(dir)) await (await import("./embedded/create.ts")).create(dir);
+  const client = restarting(dir);
+  const db = drizzle({ client: client as PGlite });
+  await migrate(db).catch((error: unknown) => client.close().then(() => Promise.reject(error)));
   const held = new Set<string>();
   return {
     db,
@@ -47,14 +51,17 @@ export async function openEmbedded(dir: string): Promise<Store> {
       held.add(name);
       return async (): Promise<void> => void held.delete(name);
     },
-    // PGlite runs neither autovacuum nor a checkpointer.
-    async tidy(): Promise<void> {
-      const { rows } = await client.query<{ name: string }>(
-        "select relid::regclass::text as name from pg_stat_user_tables where n_mod_since_analyze > 500 + n_live_tup / 10",
-      );
-      for (const { name } of rows) await client.exec(`vacuum (analyze) ${name}`);
-      await client.exec("checkpoint");
+    async copyOut(tx: Db, query: string): Promise<Uint8Array> {
+      const { blob } = await driverOf<Transaction>(tx).query(`copy (${query}) to '/dev/blob' (format binary)`);
+      return new Uint8Array(await (blob as Blob).arrayBuffer());
     },
+    async copyIn(tx: Db, target: string, rows: Uint8Array): Promise<void> {
+      const blob = new Blob([rows as Uint8Array<ArrayBuffer>]);
+      await driverOf<Transaction>(tx).query(`copy ${target} from '/dev/blob' (format binary, freeze)`, [], { blob });
+    },
+    // Upkeep can wait for space: the job's own outcome stands.
+    tidy: (): Promise<void> =>
+      tidy(client).catch((error) => (fullDiskMessage(error) ? undefined : Promise.reject(error))),
     close: (): Promise<void> => client.close(),
   };
 }

@@ -1,8 +1,9 @@
+import { pipeline } from "node:stream/promises";
 import { messageOf, UserError } from "@tasteloop/core";
 import { drizzle } from "drizzle-orm/postgres-js";
-import { migrate } from "drizzle-orm/postgres-js/migrator";
 import postgres from "postgres";
-import { MIGRATIONS, type Store, type Unlock } from "./database.ts";
+import { type Db, driverOf, type Store, type Unlock } from "./database.ts";
+import { migrate } from "./migrations.ts";
 
 const OPTIONS = { onnotice: (): void => {}, connect_timeout: 10 };
 
@@ -11,29 +12,30 @@ function lockConnection(url: string): postgres.Sql {
   return postgres(url, { ...OPTIONS, max: 1, max_lifetime: null });
 }
 
-async function migrateAlone(url: string): Promise<void> {
-  const sql = lockConnection(url);
-  try {
-    await sql`select pg_advisory_lock(hashtext('tasteloop migrations'))`.catch((error: unknown) => {
-      const cause = error instanceof AggregateError ? error.errors[0] : error;
-      throw new UserError(
-        `Cannot connect to PostgreSQL: ${messageOf(cause)}. Check TASTELOOP_DATABASE_URL, or unset it to use the embedded database.`,
-      );
-    });
-    await migrate(drizzle(sql), MIGRATIONS);
-  } finally {
-    await sql.end();
-  }
+async function reach(pool: postgres.Sql): Promise<void> {
+  await pool`select`.catch((error: unknown) => {
+    const cause = error instanceof AggregateError ? error.errors[0] : error;
+    throw new UserError(
+      `Cannot connect to PostgreSQL: ${messageOf(cause)}. Check TASTELOOP_DATABASE_URL, or unset it to use the embedded database.`,
+    );
+  });
 }
 
 export async function openServer(url: string): Promise<Store> {
   if (!/^postgres(ql)?:\/\//.test(url) || !URL.canParse(url)) {
     throw new UserError("TASTELOOP_DATABASE_URL must look like postgres://user:password@host:5432/database.");
   }
-  await migrateAlone(url);
   const pool = postgres(url, OPTIONS);
+  const db = drizzle(pool);
+  try {
+    await reach(pool);
+    await migrate(db);
+  } catch (error) {
+    await pool.end();
+    throw error;
+  }
   return {
-    db: drizzle(pool),
+    db,
     async tryLock(name: string): Promise<Unlock | null> {
       const sql = lockConnection(url);
       const [row] = await sql`select pg_try_advisory_lock(hashtext(${`tasteloop ${name}`})) as taken`;
@@ -43,6 +45,14 @@ export async function openServer(url: string): Promise<Store> {
         await sql`select pg_advisory_unlock_all()`.catch(() => {});
         await sql.end();
       };
+    },
+    async copyOut(tx: Db, query: string): Promise<Uint8Array> {
+      const copy = driverOf<postgres.Sql>(tx).unsafe(`copy (${query}) to stdout (format binary)`);
+      return Buffer.concat(await (await copy.readable()).toArray());
+    },
+    async copyIn(tx: Db, target: string, rows: Uint8Array): Promise<void> {
+      const copy = driverOf<postgres.Sql>(tx).unsafe(`copy ${target} from stdin (format binary, freeze)`);
+      await pipeline([rows], await copy.writable());
     },
     tidy: (): Promise<void> => Promise.resolve(),
     close: (): Promise<void> => pool.end({ timeout: 5 }),
