@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import * as advice from "./commands/advice.ts";
+import * as backups from "./commands/backups.ts";
 import * as evaluations from "./commands/evaluations.ts";
 import * as experiments from "./commands/experiments.ts";
 import * as forecast from "./commands/forecast.ts";
@@ -37,6 +38,7 @@ for (const group of [
   releases,
   forecast,
   workers,
+  backups,
 ]) {
   group.register({ root, export: exporter });
 }

@@ -8,7 +8,7 @@ import { databaseUrl } from "./database-url.ts";
 import { packFolder, unpackFolder } from "./folders.ts";
 
 /** Where other hosts can reach the database, it keeps a copy of each adapter for them. */
-export async function shareAdapter({ db }: Job, studentId: string, folder: string): Promise<void> {
+export async function shareAdapter({ db }: Pick<Job, "db">, studentId: string, folder: string): Promise<void> {
   if (databaseUrl()) await saveAdapterListing(db, studentId, await packFolder(db, folder));
 }
 

@@ -5,8 +5,14 @@ export type Role = (typeof ROLES)[number];
 
 /** `workers:` in tasteloop.yaml. */
 export const WorkerSettings = z.strictObject({
-  /** The kinds of work that go to workers. All else runs in the command's own process. */
-  roles: z.array(z.enum(ROLES)).default([]),
-  /** The most units of one role that are queued or under way. */
-  atOnce: z.int().positive().max(10_000).default(256),
+  roles: z
+    .array(z.enum(ROLES))
+    .default([])
+    .describe("The kinds of work that go to workers. All else runs in the command's own process."),
+  atOnce: z
+    .int()
+    .positive()
+    .max(10_000)
+    .default(256)
+    .describe("The most units of one role that are queued or under way."),
 });

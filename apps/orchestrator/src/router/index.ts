@@ -21,6 +21,7 @@ export const appRouter = router({
   tokens: lazy(() => import("./tokens.ts")),
   forecast: lazy(() => import("./forecast.ts")),
   workers: lazy(() => import("./workers.ts")),
+  backups: lazy(() => import("./backups.ts")),
 });
 
 export type AppRouter = typeof appRouter;
