@@ -1,10 +1,9 @@
-import { type Question, UserError } from "@tasteloop/core";
+import { inParallel, type Question, UserError } from "@tasteloop/core";
 import { type Model, RequestError } from "@tasteloop/models";
 import { findKin, loadDevOdds, saveDevOdds } from "@tasteloop/store/advice";
 import { loadForks } from "@tasteloop/store/forks";
-import { currentStudent, findStudent, type Student } from "@tasteloop/store/students";
+import { currentStudent, findStudent, type Student, trainedTaskIds } from "@tasteloop/store/students";
 import { type Calibration, calibrate, type DevPoint, type Verdict, verdictOf, weigh } from "@tasteloop/trainer";
-import { inParallel } from "../in-parallel.ts";
 import type { Job } from "../job.ts";
 import { modelFor } from "../model-pool.ts";
 
@@ -55,10 +54,13 @@ async function calibrateOnDev(job: Job, model: Model, trainedOn: Adviser["traine
 }
 
 function createAdviser(job: Job, student: Student): Adviser {
-  const taught = new Set(student.taskIds);
+  let taught: Promise<Set<string>> | undefined;
   const model = (): Promise<Model> => modelFor(job, student.id, "advice");
-  const trainedOn: Adviser["trainedOn"] = async (texts) =>
-    (await findKin(job.db, texts)).some(({ id }) => taught.has(id));
+  const trainedOn: Adviser["trainedOn"] = async (texts) => {
+    taught ??= trainedTaskIds(job.db, student.id).then((ids) => new Set(ids));
+    const [taskIds, kin] = await Promise.all([taught, findKin(job.db, texts)]);
+    return kin.some(({ id }) => taskIds.has(id));
+  };
   let calibrated: Promise<Calibration> | undefined;
   const calibration = (): Promise<Calibration> => {
     calibrated ??= model().then((opened) => calibrateOnDev(job, opened, trainedOn));

@@ -14,6 +14,11 @@ export async function findStudent(db: Db, id: string): Promise<Student | null> {
   return student ?? null;
 }
 
+export async function trainedTaskIds(db: Db, id: string): Promise<string[]> {
+  const [student] = await db.select({ taskIds: students.taskIds }).from(students).where(eq(students.id, id));
+  return student?.taskIds ?? [];
+}
+
 export async function currentStudent(db: Db): Promise<Student | null> {
   const [student] = await db
     .select()
