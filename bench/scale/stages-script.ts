@@ -5,7 +5,12 @@ import type { Scripted, Seen } from "../../test/support/endpoint.ts";
 const LOOKS = 3;
 
 export function configFor(baseUrl: string): object {
-  const model = (name: string): object => ({ provider: "openai", model: name, baseUrl, price: { input: 0, output: 0 } });
+  const model = (name: string): object => ({
+    provider: "openai",
+    model: name,
+    baseUrl,
+    price: { input: 0, output: 0 },
+  });
   const models = Object.fromEntries(["agent", "generator", "judge", "fast", "deep"].map((name) => [name, model(name)]));
   return { models, roles: { agent: "agent", generator: "generator", judges: ["judge"] } };
 }

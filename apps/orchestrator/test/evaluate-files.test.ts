@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { UserError } from "@tasteloop/core";
 import { expect, it } from "vitest";
 import { testProject } from "../../../test/support/job.ts";
-import { EvalRequest, runEvaluation } from "../src/stages/evaluate-command.ts";
+import { runEvaluation } from "../src/stages/evaluate-command.ts";
 import { reportRuns } from "../src/stages/evaluate-report.ts";
+import { EvalRequest } from "../src/stages/evaluate-request.ts";
 
 it("names a protocol, baseline or scores file that is missing", async () => {
   const { run, dir } = await testProject();

@@ -11,7 +11,8 @@ import { startEndpoint } from "../../../test/support/endpoint.ts";
 import { testProject } from "../../../test/support/job.ts";
 import { sampleFork, taskIn } from "../../../test/support/samples.ts";
 import { compareModels, evaluate } from "../src/stages/evaluate.ts";
-import { EvalRequest, runEvaluation } from "../src/stages/evaluate-command.ts";
+import { runEvaluation } from "../src/stages/evaluate-command.ts";
+import { EvalRequest } from "../src/stages/evaluate-request.ts";
 import { exportPreferences, exportQuestions, exportRelease } from "../src/stages/export.ts";
 import { release } from "../src/stages/release.ts";
 

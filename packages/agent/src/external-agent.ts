@@ -10,10 +10,10 @@ const DEFAULT_SECONDS = 3600;
 /** Reads a trajectory file's text in any supported format, redacted. Throws when it cannot. */
 export type ReadTrajectory = (text: string) => Promise<Pick<Trajectory, "steps" | "model">>;
 
-function passedVariables(names: readonly string[]): Record<string, string> {
+function passedVariables(names: readonly string[], hostEnv: NodeJS.ProcessEnv): Record<string, string> {
   return Object.fromEntries(
     names.map((name) => {
-      const value = process.env[name];
+      const value = hostEnv[name];
       if (!value)
         throw new UserError(`rollout.external.passEnv names ${name}, which is not set. Set it, or remove it.`);
       return [name, value];
@@ -22,8 +22,12 @@ function passedVariables(names: readonly string[]): Record<string, string> {
 }
 
 /** A team's own agent. It runs inside the task's sandbox, so whatever it runs in turn stays there too. */
-export function externalAgent({ command, upload, passEnv }: ExternalAgentSettings, read: ReadTrajectory): Agent {
-  const passed = passedVariables(passEnv);
+export function externalAgent(
+  { command, upload, passEnv }: ExternalAgentSettings,
+  read: ReadTrajectory,
+  hostEnv: NodeJS.ProcessEnv = process.env,
+): Agent {
+  const passed = passedVariables(passEnv, hostEnv);
   // These are known to be secret whatever they look like. A short one is a flag, and would match ordinary text.
   const secrets = Object.values(passed).filter((value) => value.length >= 8);
   const spellings = secrets.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);

@@ -1,32 +1,37 @@
 import { z } from "zod";
 
 export const ContainerSettings = z.strictObject({
-  /** The first of Podman and Docker that answers, when left out. */
-  engine: z.enum(["podman", "docker"]).optional(),
-  /** The engine's network that a task joins when it is granted one. */
-  network: z.string().min(1).optional(),
-  /** Harbor's own default: a task that says nothing about the network gets one. */
-  networkByDefault: z.boolean().default(false),
+  engine: z.enum(["podman", "docker"]).optional().describe("By default, the first of Podman and Docker that answers."),
+  network: z.string().min(1).optional().describe("The engine's network that a task joins when it is granted one."),
+  networkByDefault: z
+    .boolean()
+    .default(false)
+    .describe("Give a network to tasks that say nothing about it, as Harbor does."),
 });
 export type ContainerSettings = z.infer<typeof ContainerSettings>;
 
 export const ExternalAgentSettings = z.strictObject({
-  /** Runs inside the task's sandbox. */
-  command: z.string().min(1),
-  /** A host folder that is copied to /agent first. */
-  upload: z.string().min(1).optional(),
-  /** Host variables that this command, and nothing else in the sandbox, is given. */
-  passEnv: z.array(z.string().regex(/^[A-Za-z_]\w*$/)).default([]),
+  command: z.string().min(1).describe("Runs inside the task's sandbox."),
+  upload: z.string().min(1).optional().describe("A host folder that is copied to /agent first."),
+  passEnv: z
+    .array(z.string().regex(/^[A-Za-z_]\w*$/))
+    .default([])
+    .describe("Host variables that this command, and nothing else in the sandbox, is given."),
 });
 export type ExternalAgentSettings = z.infer<typeof ExternalAgentSettings>;
 
 export const RolloutSettings = z.strictObject({
-  attempts: z.int().positive().default(4),
-  /** Attempts at once. By default it follows the model's own limit. */
-  concurrency: z.int().positive().optional(),
-  maxSteps: z.int().positive().default(100),
-  commandTimeoutSeconds: z.number().positive().max(86_400).default(120),
-  containers: ContainerSettings.extend({ concurrency: z.int().positive().default(8) }).prefault({}),
-  external: ExternalAgentSettings.optional(),
+  attempts: z
+    .int()
+    .positive()
+    .default(4)
+    .describe("Attempts a task. In the loop, new attempts each round, branches included."),
+  concurrency: z.int().positive().optional().describe("Attempts at once. By default, twice the model's concurrency."),
+  maxSteps: z.int().positive().default(100).describe("The most turns in one attempt."),
+  commandTimeoutSeconds: z.number().positive().max(86_400).default(120).describe("The limit for one command."),
+  containers: ContainerSettings.extend({ concurrency: z.int().positive().default(8).describe("Containers at once.") })
+    .prefault({})
+    .describe("For tasks with a Dockerfile or an image."),
+  external: ExternalAgentSettings.optional().describe("Your own agent, in place of the built-in one."),
 });
 export type RolloutSettings = z.infer<typeof RolloutSettings>;

@@ -1,6 +1,6 @@
-import { join } from "node:path";
 import { clip, type Outcome } from "@tasteloop/core";
 import { type Sandbox, SandboxError } from "./sandbox/sandbox.ts";
+import { uploadTests } from "./task/files.ts";
 import type { RunnableTask } from "./task/load.ts";
 
 const LOGS = "/logs/verifier";
@@ -11,7 +11,7 @@ function unscored(reason: string): Outcome {
 
 /** A bare number, or an object whose `reward`, or only entry, is one. */
 function outcomeOf(file: string, text: string): Outcome {
-  let parsed: unknown = text.trim() === "" ? Number.NaN : Number(text);
+  let parsed: unknown = text === "" ? Number.NaN : Number(text);
   try {
     parsed = JSON.parse(text);
   } catch {
@@ -39,14 +39,14 @@ export async function runVerifier(sandbox: Sandbox, task: RunnableTask, signal?:
   };
   // Whatever the agent left here, a reward or a planted test, goes first.
   await asRoot(`rm -rf /tests ${LOGS} && mkdir -p /tests ${LOGS} && chmod 777 ${LOGS}`);
-  await sandbox.upload(join(task.folder, "tests"), "/tests");
+  await uploadTests(sandbox, task.folder, "/tests");
   await asRoot("chmod +x /tests/test.sh");
 
   const { exitCode, output } = await sandbox.run("/tests/test.sh", { timeoutSeconds, env, user, signal });
   if (exitCode === null) return unscored(`The verifier ran past its ${timeoutSeconds} s.`);
   for (const file of ["reward.json", "reward.txt"]) {
     const text = await sandbox.read(`${LOGS}/${file}`);
-    if (text !== null) return outcomeOf(file, text);
+    if (text !== null) return outcomeOf(file, text.trim());
   }
   return unscored(`The verifier wrote no reward. ${clip(output, 400)}`.trim());
 }

@@ -49,8 +49,14 @@ test.each([
 
 test("at the task's time limit the agent stops and its work is verified", async () => {
   const task = await taskWith({ "task.toml": "agent.timeout_sec = 0.05", "environment/done": "" });
-  const model = scripted([], { chat: ({ signal }) => sleep(600_000, undefined as never, { signal }) });
+  const model = scripted(["sleep 600"]);
   expect(await attemptWith(model, { task })).toMatchObject({ stop: "time_limit", outcome: { status: "passed" } });
+});
+
+test("a provider that sits out the task's time limit is no failure of the agent", async () => {
+  const task = await taskWith({ "task.toml": "agent.timeout_sec = 0.3" });
+  const model = scripted([], { chat: ({ signal }) => sleep(600_000, undefined as never, { signal }) });
+  expect(await attemptWith(model, { task })).toMatchObject({ stop: "model_failed", outcome: { status: "unscored" } });
 });
 
 test("a fatal model error and an abort are thrown, not recorded", async () => {

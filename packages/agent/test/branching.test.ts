@@ -1,9 +1,18 @@
-import { createTask, type Step } from "@tasteloop/core";
+import { createTask, type Step, type Trajectory } from "@tasteloop/core";
 import { expect, test } from "vitest";
-import { nextGroup, optionTurns, prospectOf, type Run } from "../src/branching/index.ts";
+import { optionTurns, outlineOf, nextGroup as plan, prospectOf } from "../src/branching/index.ts";
 
 const task = createTask({ name: "task", domain: "engineering", instruction: "Do it." });
 const [PASSED, FAILED] = [{ status: "passed" }, { status: "failed" }] as const;
+
+type Run = Trajectory & { branchStep?: number };
+
+function nextGroup({ runs, listed, unrestorable }: { runs: Run[]; listed: string[][]; unrestorable?: Set<string> }) {
+  return plan(
+    runs.map((run) => outlineOf(run, listed)),
+    unrestorable,
+  );
+}
 
 function stepOf(command: string, state = command): Step {
   return {

@@ -1,5 +1,5 @@
-import { Horizon } from "@tasteloop/core";
-import { type Estimate, estimateRate, groupBy, mean } from "./interval.ts";
+import { groupBy, Horizon, mean } from "@tasteloop/core";
+import { type Estimate, estimateRate } from "./interval.ts";
 import { totalCost } from "./progress.ts";
 import { whyNotComparable } from "./published.ts";
 import { type Answer, answersOf, isFinished, type Result, type Run } from "./run.ts";

@@ -1,12 +1,12 @@
 import { fitPrefix, type Prompt, type Question, type Side } from "@tasteloop/core";
 import {
   countTokens,
-  fitsTokens,
   type Model,
   NO_USAGE,
   pickOption,
   RequestError,
   type RequestReason,
+  variantCounter,
 } from "@tasteloop/models";
 import type { Protocol } from "./protocol.ts";
 import type { Answer } from "./run.ts";
@@ -46,9 +46,11 @@ export async function prepare(question: Question, asker: Asker): Promise<Prepare
     asker.protocol.render({ ...question, prefix }, true),
   ];
   const room = Math.floor(tokenCap(asker) / TOKEN_MARGIN);
+  const counter = variantCounter();
   // A token is at least a byte, which settles most requests without a tokenizer.
   const fits = async ({ system, user }: Prompt): Promise<boolean> =>
-    Buffer.byteLength(system) + Buffer.byteLength(user) <= room || fitsTokens(user, room - (await countTokens(system)));
+    Buffer.byteLength(system) + Buffer.byteLength(user) <= room ||
+    counter.fits(user, room - (await counter.count(system)));
   let prompts = promptsFor("");
   const prefix = await fitPrefix(question.prefix, async (candidate): Promise<boolean> => {
     prompts = promptsFor(candidate);

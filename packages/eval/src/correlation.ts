@@ -1,4 +1,4 @@
-import { groupBy, mean, sum } from "./interval.ts";
+import { groupBy, mean, sum } from "@tasteloop/core";
 import { isBothRight, type Run } from "./run.ts";
 
 export interface Correlation {

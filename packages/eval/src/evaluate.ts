@@ -1,5 +1,5 @@
-import { hashOf, type Side, type Task } from "@tasteloop/core";
-import { FatalModelError, type Model } from "@tasteloop/models";
+import { allEnded, hashOf, inParallel, type Side, type Task } from "@tasteloop/core";
+import { FatalModelError, widthFor } from "@tasteloop/models";
 import { type Asker, ask, countRequest, prepare, tokenCap } from "./ask.ts";
 import type { Tracker } from "./progress.ts";
 import { DEFAULT_PROTOCOL, type Protocol } from "./protocol.ts";
@@ -9,13 +9,13 @@ import {
   type EvalFork,
   isFinished,
   ORDERS,
+  questionOf,
   type Result,
   type Run,
   taskNamer,
   unansweredResult,
 } from "./run.ts";
 
-const DEFAULT_CONCURRENCY = 16;
 /** A stray time-out or server fault counts as wrong, as in the protocol. More than this share is an outage. */
 const MOST_LOST = 0.05;
 
@@ -82,7 +82,7 @@ async function countLargest(chosen: readonly Work[], asker: Asker): Promise<numb
   const reported = ({ result }: Work): number => Math.max(...result.answers.map((answer) => answer?.usage.input ?? 0));
   if (chosen.length === 0) return 0;
   const largest = chosen.reduce((most, work) => (reported(work) > reported(most) ? work : most));
-  return countRequest(largest.fork.question, asker);
+  return countRequest(await questionOf(largest.fork), asker);
 }
 
 function chooseQuestions({ forks, trainedOn = [], limit }: EvaluateOptions): { chosen: Work[]; leftOut: number } {
@@ -98,11 +98,6 @@ function chooseQuestions({ forks, trainedOn = [], limit }: EvaluateOptions): { c
   return { chosen: drawn.sort((a, b) => (a.draw < b.draw ? -1 : 1)).slice(0, limit), leftOut };
 }
 
-/** A hosted model limits itself, and must find a request waiting whenever a place comes free. */
-function workersFor(model: Model): number {
-  return 2 * (model.concurrency ?? DEFAULT_CONCURRENCY);
-}
-
 /** Gives the reason when it had to stop early. Requests in flight are left to finish, as they are paid for. */
 async function askWaiting(
   chosen: readonly Work[],
@@ -110,40 +105,33 @@ async function askWaiting(
   keep: (saved: SavedAnswer) => Promise<void>,
 ): Promise<string | null> {
   // Questions of one task start alike, so they go together while a provider still has that start cached.
-  const queue = chosen
+  const waiting = chosen
     .filter(({ result }) => result.answers.includes(null))
-    .sort((a, b) => a.result.task.localeCompare(b.result.task))
-    .values();
-  const failures: unknown[] = [];
-  const fail = (error: unknown): void => void failures.push(error);
+    .sort((a, b) => a.result.task.localeCompare(b.result.task));
+  const { model, signal = new AbortController().signal } = asker;
+  // A provider's prompt cache is warm only once the first order is answered, so the second waits. A model that
+  // offers logits runs on the user's own server, whose small cache serves only requests that arrive together.
+  const waves = model.score ? [ORDERS] : ORDERS.map((order) => [order]);
 
   async function askBoth({ fork, result }: Work): Promise<void> {
-    const prepared = await prepare(fork.question, asker);
+    const prepared = await prepare(await questionOf(fork), asker);
     const askOrder = async (order: Side): Promise<void> => {
-      if (failures.length > 0 || result.answers[order] !== null) return;
-      asker.signal?.throwIfAborted();
+      if (result.answers[order] !== null) return;
+      signal.throwIfAborted();
       const answer = await ask(prepared, order, asker);
       result.answers[order] = answer;
       await keep({ forkId: fork.id, order, answer });
     };
-    // A provider's prompt cache is warm only once the first order is answered, so the second waits. A model that
-    // offers logits runs on the user's own server, whose small cache serves only requests that arrive together.
-    const waves = asker.model.score ? [ORDERS] : ORDERS.map((order) => [order]);
-    for (const wave of waves) await Promise.all(wave.map((order) => askOrder(order).catch(fail)));
+    for (const wave of waves) await allEnded(wave.map(askOrder));
   }
 
-  async function work(): Promise<void> {
-    for (const next of queue) {
-      if (failures.length > 0) return;
-      await askBoth(next).catch(fail);
-    }
+  try {
+    await inParallel(waiting, { width: widthFor(model), signal }, askBoth);
+    return null;
+  } catch (error) {
+    if (error instanceof FatalModelError) return error.message;
+    throw error;
   }
-
-  await Promise.all(Array.from({ length: workersFor(asker.model) }, work));
-  const [failure] = failures;
-  if (failures.length === 0) return null;
-  if (failure instanceof FatalModelError) return failure.message;
-  throw failure;
 }
 
 function whyIncomplete(results: readonly Result[], acceptErrors: boolean): string | null {

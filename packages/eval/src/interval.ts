@@ -1,3 +1,7 @@
+import { groupBy, mean, sum } from "@tasteloop/core";
+
+export { groupBy };
+
 /** A rate, or a difference of rates, with its 95% interval. Rates run from 0 to 1. */
 export interface Estimate {
   value: number;
@@ -17,25 +21,6 @@ const SMALL_T = [Number.POSITIVE_INFINITY, 12.706, 4.303, 3.182, 2.776];
 /** Student's t at 97.5%. From 5 degrees of freedom on, Fisher's expansion is within 0.1%. */
 export function criticalT(freedom: number): number {
   return SMALL_T[freedom] ?? Z + 2.372271 / freedom + 2.822499 / freedom ** 2 + 2.55585 / freedom ** 3;
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-export function mean(values: readonly number[]): number {
-  return sum(values) / values.length;
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /**

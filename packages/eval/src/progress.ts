@@ -1,5 +1,4 @@
-import type { Report } from "@tasteloop/core";
-import { sum } from "./interval.ts";
+import { type Report, sum } from "@tasteloop/core";
 import { type Answer, answersOf, type Result } from "./run.ts";
 
 const EVERY_MS = 250;

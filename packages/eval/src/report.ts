@@ -26,9 +26,9 @@ function isOptionsOnly(run: Run): boolean {
   return run.protocol.digest === OPTIONS_ONLY.digest;
 }
 
-function whyUnranked(run: Run, first: Run): string | null {
+function whyUnranked(run: Run, first: Run, questionSet: string | undefined): string | null {
   if (run.stopped) return `incomplete: ${run.stopped}`;
-  if (questionSetOf(run) !== questionSetOf(first)) return "asked other questions";
+  if (questionSetOf(run) !== questionSet) return "asked other questions";
   return isOptionsOnly(run) || run.protocol.digest === first.protocol.digest ? null : "run under another protocol";
 }
 
@@ -57,9 +57,10 @@ export function buildReport(runs: readonly Run[], options: ReportOptions = {}): 
   const first = complete.find((run) => !isOptionsOnly(run)) ?? complete[0];
   const shown = new Map<string, Run>();
   const unranked: EvalReport["unranked"] = [];
+  const questionSet = first && questionSetOf(first);
   for (const run of runs) {
-    const reason = whyUnranked(run, first ?? run);
     if (shown.has(run.model)) continue;
+    const reason = whyUnranked(run, first ?? run, questionSet);
     if (reason) unranked.push({ model: run.model, reason });
     else shown.set(run.model, run);
   }

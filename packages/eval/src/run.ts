@@ -1,4 +1,14 @@
-import { cellOf, type Fork, fingerprintOf, Horizon, hashOf, Side, sideInOrder, type Task } from "@tasteloop/core";
+import {
+  cellOf,
+  type Fork,
+  fingerprintOf,
+  Horizon,
+  hashOf,
+  type Question,
+  Side,
+  sideInOrder,
+  type Task,
+} from "@tasteloop/core";
 import { z } from "zod";
 
 /** One request's result. */
@@ -44,7 +54,19 @@ export const Run = z.object({
 });
 export type Run = z.infer<typeof Run>;
 
-export type EvalFork = Fork & { horizon?: Horizon | null };
+/** A question whose text is fetched only when it is asked, so that a large benchmark need not fit in memory. */
+export interface DeferredQuestion extends Pick<Question, "options"> {
+  load(): Promise<Question>;
+}
+
+export interface EvalFork extends Pick<Fork, "id" | "task" | "method" | "label"> {
+  question: Question | DeferredQuestion;
+  horizon?: Horizon | null;
+}
+
+export async function questionOf({ question }: EvalFork): Promise<Question> {
+  return "load" in question ? question.load() : question;
+}
 
 export const ORDERS: readonly Side[] = [0, 1];
 

@@ -1,12 +1,5 @@
-import { UserError } from "@tasteloop/core";
-import {
-  type Estimate,
-  estimateDifference,
-  estimateRate,
-  groupBy,
-  meanOfEstimates,
-  type Observation,
-} from "./interval.ts";
+import { groupBy, UserError } from "@tasteloop/core";
+import { type Estimate, estimateDifference, estimateRate, meanOfEstimates, type Observation } from "./interval.ts";
 import { isBothRight, type Result, type Run } from "./run.ts";
 
 export interface Score {

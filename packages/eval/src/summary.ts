@@ -1,6 +1,5 @@
-import { LETTERS, type Side } from "@tasteloop/core";
+import { groupBy, LETTERS, type Side, sum } from "@tasteloop/core";
 import { TOKEN_MARGIN } from "./ask.ts";
-import { groupBy, sum } from "./interval.ts";
 import { type Answer, answersOf, isFinished, isRight, ORDERS, type Result, type Run } from "./run.ts";
 
 export interface OrderBlock {

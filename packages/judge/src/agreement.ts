@@ -1,4 +1,4 @@
-import type { Vote } from "@tasteloop/core";
+import { sum, type Vote } from "@tasteloop/core";
 
 export interface Agreement {
   filter: Vote["filter"];
@@ -14,9 +14,11 @@ export interface Agreement {
 export function kappaOf<Answer>(pairs: readonly (readonly [Answer, Answer])[]): number | null {
   const share = (holds: (pair: readonly [Answer, Answer]) => boolean): number =>
     pairs.filter(holds).length / pairs.length;
-  const chance = [...new Set(pairs.flat())]
-    .map((answer) => share(([first]) => first === answer) * share(([, second]) => second === answer))
-    .reduce((sum, part) => sum + part, 0);
+  const chance = sum(
+    [...new Set(pairs.flat())].map(
+      (answer) => share(([first]) => first === answer) * share(([, second]) => second === answer),
+    ),
+  );
   return pairs.length === 0 || chance === 1
     ? null
     : (share(([first, second]) => first === second) - chance) / (1 - chance);

@@ -1,5 +1,5 @@
 import type { ForkStatus, Vote } from "@tasteloop/core";
-import { countTokens, type Message, type Model } from "@tasteloop/models";
+import { type Message, type Model, variantCounter } from "@tasteloop/models";
 import { ballotMessages, type Sitting } from "./ballot.ts";
 import { horizonMessages } from "./horizon.ts";
 import { horizonSeatOf } from "./panel.ts";
@@ -19,8 +19,9 @@ export interface Call {
 /** The most calls that a fork can still take: those of one that is accepted with every seat voting twice. */
 export async function callsFor(fork: Case & { status: ForkStatus; votes: Vote[] }, sitting: Sitting): Promise<Call[]> {
   const calls: Call[] = [];
+  const counter = variantCounter();
   const add = async (judge: Model, messages: Message[]): Promise<void> => {
-    const input = await countTokens(messages.map(({ text }) => text).join("\n"));
+    const input = await counter.count(messages.map(({ text }) => text).join("\n"));
     calls.push({ judge, input, output: judge.score ? 0 : OUTPUT_TOKENS });
   };
   for (const filter of fork.status === "proposed" ? (["trivial", "undecidable"] as const) : []) {

@@ -8,7 +8,7 @@ import {
   sideInOrder,
   UserError,
 } from "@tasteloop/core";
-import { fitsTokens, type Message, type Model } from "@tasteloop/models";
+import { type Message, type Model, type VariantCounter, variantCounter } from "@tasteloop/models";
 import { branchSection, RECORD_SYSTEM, situationSection } from "./prompts.ts";
 
 /** A question's own cap, with as much again for what followed. */
@@ -25,6 +25,9 @@ export interface CaseRecord {
   whole: string;
 }
 
+/** Every seat is shown much the same record. */
+const counters = new WeakMap<Case, VariantCounter>();
+
 /** All that is known of a fork but its label. When too long, the prefix and the continuations give way together. */
 export async function recordOf(
   fork: Case,
@@ -33,6 +36,8 @@ export async function recordOf(
 ): Promise<CaseRecord> {
   const { question, evidence } = fork;
   const tokens = Math.min(MOST_TOKENS, judge.contextTokens) - INSTRUCTION_TOKENS;
+  const counter = counters.get(fork) ?? variantCounter();
+  counters.set(fork, counter);
   for (let room = 4 * tokens; room > 100; room *= 0.8) {
     const prefix = (await fitPrefix(question.prefix, ({ length }) => length <= room)) ?? "";
     const situation = situationSection(clip(question.query, room), prefix);
@@ -41,7 +46,7 @@ export async function recordOf(
       return branchSection(LETTERS[place], clip(continuation, room), outcome);
     });
     const whole = [situation, renderOptions(question.options, reversed), ...branches].join("\n\n");
-    if (await fitsTokens(whole, tokens)) return { situation, whole };
+    if (await counter.fits(whole, tokens)) return { situation, whole };
   }
   throw new UserError(`${judge.contextTokens} tokens cannot hold a fork. Raise the judge's contextTokens.`);
 }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { EvalRequest } from "../stages/evaluate-command.ts";
+import type { EvalRequest } from "../stages/evaluate-request.ts";
 import { action, type Commands } from "./action.ts";
 import { wholeNumber } from "./arguments.ts";
 import { releaseOption, runReference, splitOption } from "./references.ts";

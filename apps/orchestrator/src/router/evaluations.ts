@@ -1,16 +1,20 @@
 import { compareRuns, renderComparisons, renderReport } from "@tasteloop/eval";
 import { listRuns } from "@tasteloop/store/evaluations";
 import { z } from "zod";
-import { EvalRequest, runEvaluation } from "../stages/evaluate-command.ts";
 import { findRun } from "../stages/evaluate-records.ts";
 import { reportRuns } from "../stages/evaluate-report.ts";
+import { EvalRequest } from "../stages/evaluate-request.ts";
 import { admin, router, streamJob, viewer } from "./trpc.ts";
 
 const format = z.enum(["text", "markdown"]).default("text");
 
 // A run can be named by the path of its file, so `report` and `compare` are not for viewers.
 export const evaluationsRouter = router({
-  run: admin.input(EvalRequest).mutation((call) => streamJob(call, (job) => runEvaluation(job, call.input))),
+  run: admin
+    .input(EvalRequest)
+    .mutation((call) =>
+      streamJob(call, async (job) => (await import("../stages/evaluate-command.ts")).runEvaluation(job, call.input)),
+    ),
 
   list: viewer.query(async ({ ctx }) =>
     (await listRuns(ctx.store.db)).map((row) => ({ ...row, savedAt: row.savedAt.toISOString() })),

@@ -1,8 +1,7 @@
 import { RestoreError, type RunnableTask, runAttempt, type Snapshot } from "@tasteloop/agent";
 import type { BranchGroup } from "@tasteloop/agent/branching";
 import { allEnded, type Outcome } from "@tasteloop/core";
-import { endGroup } from "@tasteloop/store/branches";
-import { loadTrajectories, saveTrajectories } from "@tasteloop/store/trajectories";
+import { endGroups } from "@tasteloop/store/branches";
 import type { Job } from "../job.ts";
 import { withSnapshot } from "./branch-snapshot.ts";
 import { runnerFor } from "./rollout-runner.ts";
@@ -18,8 +17,8 @@ export interface GroupResult {
 export async function runGroup(job: Job, task: RunnableTask, group: BranchGroup): Promise<GroupResult> {
   const { db, signal, round } = job;
   const { parentId, step: branchStep } = group;
-  const { agent, open, inTurn } = await runnerFor(job);
-  const stored = await loadTrajectories(db, [parentId, ...group.branches.map(({ id }) => id)]);
+  const { agent, open, inTurn, records } = await runnerFor(job);
+  const stored = await records.loadRuns([parentId, ...group.branches.map(({ id }) => id)]);
   const prefix = stored.find(({ id }) => id === parentId)?.steps.slice(0, branchStep);
   if (!prefix) throw new Error(`Trajectory ${parentId} is not stored.`);
   const missing = group.branches.filter((branch) => !stored.some(({ id }) => id === branch.id));
@@ -28,7 +27,7 @@ export async function runGroup(job: Job, task: RunnableTask, group: BranchGroup)
   const continueFrom = (from: Snapshot): Promise<void>[] =>
     missing.map(async (branch) => {
       const { trajectory } = await inTurn(task, () => runAttempt({ ...branch, task, agent, open, from, signal }));
-      await saveTrajectories(db, [{ ...trajectory, round, parentId, branchStep }]);
+      await records.saveRun({ ...trajectory, round, parentId, branchStep });
       result.outcomes.push(trajectory.outcome.status);
     });
   try {
@@ -38,6 +37,6 @@ export async function runGroup(job: Job, task: RunnableTask, group: BranchGroup)
     if (!(error instanceof RestoreError)) throw error;
     result.unrestorable = error.message;
   }
-  await endGroup(db, group.id, result.unrestorable ? "unrestorable" : "done");
+  await (result.unrestorable ? endGroups(db, [group.id], "unrestorable") : records.endGroup(group.id));
   return result;
 }

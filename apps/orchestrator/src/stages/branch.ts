@@ -1,9 +1,8 @@
 import { type RunnableTask, SandboxError, type Skipped } from "@tasteloop/agent";
-import { type Outcome, UserError } from "@tasteloop/core";
-import { inParallel } from "../in-parallel.ts";
+import { inParallel, type Outcome, sum, UserError } from "@tasteloop/core";
 import { exclusively, type Job } from "../job.ts";
 import { dispatch, queueWidth } from "../queue/dispatch.ts";
-import { attemptsInRound, nextWave } from "./branch-plan.ts";
+import { attemptsInRound, nextWave, type Outlines } from "./branch-plan.ts";
 import { EXTERNAL_AGENT, snapshotsAtOnce } from "./branch-snapshot.ts";
 import { loadTasks } from "./rollout.ts";
 
@@ -24,11 +23,12 @@ export function branchTasks(job: Job, tasks: readonly RunnableTask[], attempts: 
     const result: BranchResult = { ...counts, unrestorable: [], skipped: [] };
     const working = new Map(tasks.map((task) => [task.task.id, task]));
     const branched = new Set<string>();
+    const outlines: Outlines = new Map();
     const limits = { width: queueWidth(job, "rollout") ?? (await snapshotsAtOnce(job, tasks, 2)), signal: job.signal };
     for (;;) {
-      const wave = await nextWave(job, [...working.values()], { each: attempts, tasks: tasks.length });
+      const wave = await nextWave(job, [...working.values()], { each: attempts, tasks: tasks.length }, outlines);
       if (wave.length === 0) return { ...result, tasks: branched.size };
-      const total = wave.reduce((sum, { branches }) => sum + branches.length, result.branches);
+      const total = result.branches + sum(wave.map(({ branches }) => branches.length));
       await inParallel(wave, limits, async (group) => {
         const task = working.get(group.taskId);
         if (!task) return;

@@ -1,30 +1,13 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { hashOf, Split, UserError } from "@tasteloop/core";
+import { hashOf, type Split, UserError } from "@tasteloop/core";
 import * as evaluation from "@tasteloop/eval";
 import { cutOffMessage } from "@tasteloop/models";
 import { nameRun } from "@tasteloop/store/evaluations";
-import { z } from "zod";
 import type { Job } from "../job.ts";
 import { evaluateModels } from "./evaluate.ts";
 import { findRun, readNamed, type StoredRun } from "./evaluate-records.ts";
-import { openRelease } from "./release.ts";
-
-export const EvalRequest = z.object({
-  models: z.array(z.string().min(1)).min(1),
-  efforts: z.array(z.string()).default([]),
-  split: Split.default("test"),
-  release: z.string().optional(),
-  limit: z.int().positive().optional(),
-  protocol: z.string().optional(),
-  optionsOnly: z.boolean().default(false),
-  sample: z.string().optional(),
-  acceptErrors: z.boolean().default(false),
-  name: z.string().min(1).optional(),
-  gate: z.string().optional(),
-  out: z.string().optional(),
-});
-export type EvalRequest = z.infer<typeof EvalRequest>;
+import type { EvalRequest } from "./evaluate-request.ts";
 
 export interface RunSummary extends evaluation.Summary {
   id: string;
@@ -110,16 +93,18 @@ export async function runEvaluation(job: Job, request: EvalRequest): Promise<Eva
   const protocol = request.protocol ? evaluation.parseProtocol(await readNamed(request.protocol)) : undefined;
   // A gate that the earlier run could not pass against itself is refused before anything is spent.
   if (baseline) evaluation.gateRun({ ...baseline, protocol: protocol ?? evaluation.DEFAULT_PROTOCOL }, baseline);
-  const questions = release === undefined ? null : (await openRelease(job, release)).questions;
+  const questions =
+    release === undefined ? null : (await (await import("./release.ts")).openRelease(job, release)).questions;
   const forks = questions?.filter((question) => question.split === split).map(({ fork }) => fork);
   const options = { split, forks, limit, sample, acceptErrors };
   const main = await evaluateModels(job, names, { ...options, protocol });
   for (const stored of main) requireQuestions(stored, split);
-  const blind = request.optionsOnly
-    ? await evaluateModels(job, names, { ...options, protocol: evaluation.OPTIONS_ONLY })
-    : [];
-
   const complete = main.filter(({ run }) => !run.stopped);
+  const blind =
+    request.optionsOnly && complete.length > 0
+      ? await evaluateModels(job, names, { ...options, protocol: evaluation.OPTIONS_ONLY })
+      : [];
+
   const gates = baseline ? complete.map(({ run }) => evaluation.gateRun(run, baseline)) : [];
   if (name && complete[0] && gates.every(({ passed }) => passed)) await nameRun(job.db, name, complete[0].id);
   const out = request.out ?? join(job.stateDir, "evals");

@@ -1,36 +1,35 @@
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { isAbsolute } from "node:path";
-import { hashOf, messageOf, type Split, UserError } from "@tasteloop/core";
+import { hashOf, readText, type Split, UserError } from "@tasteloop/core";
 import { type AnswerLog, questionSetOf, Run, type SavedAnswer } from "@tasteloop/eval";
 import type { Db } from "@tasteloop/store";
 import { type AnswerRow, listRuns, loadAnswers, loadRun, saveAnswers, saveRun } from "@tasteloop/store/evaluations";
-import { coalesce } from "../model-pool/coalesce.ts";
+import { batched } from "../batched.ts";
+
+/** About half a million questions. */
+const RUN_FILE_MIB = 256;
 
 export interface StoredRun {
   id: string;
   run: Run;
 }
 
-/** Answers that arrive during one write share the next, so a fast endpoint does not wait for a commit each. */
 export function answerLog(db: Db): AnswerLog {
-  const waiting: AnswerRow[] = [];
-  const write = coalesce(() => saveAnswers(db, waiting.splice(0)));
+  const save = batched((rows: AnswerRow[]) => saveAnswers(db, rows));
   return {
     load: async (key: string): Promise<SavedAnswer[]> => (await loadAnswers(db, key)) as SavedAnswer[],
-    save(key: string, answer: SavedAnswer): Promise<void> {
-      waiting.push({ key, ...answer });
-      return write();
-    },
+    save: (key: string, answer: SavedAnswer): Promise<void> => save({ key, ...answer }),
   };
 }
 
 /** A complete run's id covers its answers, so it never changes. An incomplete one is replaced by its next try. */
 export async function keepRun(db: Db, run: Run, split: Split): Promise<StoredRun> {
-  const questionSet = questionSetOf(run);
-  const places = run.stopped ? null : run.results.map(({ answers }) => answers.map((answer) => answer?.place));
-  const id = hashOf(run.model, run.protocol, questionSet, places).slice(0, 12);
-  if (run.results.length > 0)
-    await saveRun(db, { id, model: run.model, questionSet, split, complete: !run.stopped, run });
+  const { model, protocol, results } = run;
+  const [questionSet, complete] = [questionSetOf(run), !run.stopped];
+  const idFor = (places: unknown): string => hashOf(model, protocol, questionSet, places).slice(0, 12);
+  const id = idFor(complete ? results.map(({ answers }) => answers.map((answer) => answer?.place)) : null);
+  const row = { id, model, questionSet, split, complete, run };
+  if (results.length > 0) await saveRun(db, row, complete ? idFor(null) : undefined);
   return { id, run };
 }
 
@@ -39,16 +38,12 @@ export async function storedRun(db: Db, id: string): Promise<Run> {
 }
 
 /** The text of a file that the user named. */
-export async function readNamed(path: string): Promise<string> {
-  try {
-    return new TextDecoder().decode(await readFile(path));
-  } catch (error) {
-    throw new UserError(`Cannot read ${path}. Check its name. (${messageOf(error)})`);
-  }
+export function readNamed(path: string, limitMib?: number): Promise<string> {
+  return readText(createReadStream(path), path, limitMib);
 }
 
 async function readRun(path: string): Promise<Run> {
-  const text = await readNamed(path);
+  const text = await readNamed(path, RUN_FILE_MIB);
   try {
     return Run.parse(JSON.parse(text));
   } catch {

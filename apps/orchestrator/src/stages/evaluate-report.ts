@@ -1,17 +1,30 @@
 import { UserError } from "@tasteloop/core";
-import { buildReport, type EvalReport, parseScores, type Run } from "@tasteloop/eval";
+import { buildReport, type EvalReport, OPTIONS_ONLY, parseScores, type Run } from "@tasteloop/eval";
 import type { Db } from "@tasteloop/store";
 import { countAttempts, listRuns } from "@tasteloop/store/evaluations";
 import type { Job } from "../job.ts";
 import { findRun, readNamed, storedRun } from "./evaluate-records.ts";
 
-/** The `test` runs over the questions of the newest complete one, newest first. */
+/** The `test` runs over the questions of the newest complete one, newest first, down to each model's newest that ranks. */
 async function latestRuns(db: Db): Promise<Run[]> {
   const rows = (await listRuns(db)).filter(({ split }) => split === "test");
   const newest = rows.find(({ complete }) => complete) ?? rows[0];
   if (!newest) throw new UserError("Nothing has been evaluated on `test` yet. Run `tasteloop eval --model NAME`.");
-  const shown = rows.filter((row) => row.questionSet === newest.questionSet || row === rows[0]);
-  return Promise.all(shown.map(({ id }) => storedRun(db, id)));
+  const runs: Run[] = [];
+  const ranked = new Set<string>();
+  let protocol: string | undefined;
+  for (const { id, model, complete } of rows.filter(
+    (row) => row.questionSet === newest.questionSet || row === rows[0],
+  )) {
+    if (ranked.has(model)) continue;
+    const run = await storedRun(db, id);
+    runs.push(run);
+    if (!complete) continue;
+    const isBaseline = run.protocol.digest === OPTIONS_ONLY.digest;
+    if (!isBaseline) protocol ??= run.protocol.digest;
+    if (isBaseline || run.protocol.digest === protocol) ranked.add(model);
+  }
+  return runs;
 }
 
 export async function reportRuns(job: Job, options: { runs: string[]; scores?: string }): Promise<EvalReport> {

@@ -1,10 +1,10 @@
-import { type Split, type Task, UserError } from "@tasteloop/core";
+import { allEnded, type Question, type Split, type Task, UserError } from "@tasteloop/core";
 import * as evaluation from "@tasteloop/eval";
 import type { Model } from "@tasteloop/models";
 import { ModelSettings } from "@tasteloop/models/settings";
-import { loadTasksById } from "@tasteloop/store/evaluations";
-import { loadForks } from "@tasteloop/store/forks";
+import { loadForkHeads, loadQuestions, loadTasksById } from "@tasteloop/store/evaluations";
 import { findStudent } from "@tasteloop/store/students";
+import { batchedLoader } from "../batched.ts";
 import { exclusively, type Job } from "../job.ts";
 import { resolveName } from "../model-pool/names.ts";
 import { modelFor } from "../model-pool.ts";
@@ -47,6 +47,14 @@ async function entrantFor(given: Job, reference: string): Promise<Entrant> {
   return { name, model: await modelFor(job, reference, "eval", { cache: false }), trainedOn };
 }
 
+async function acceptedForks({ db }: Job, split: Split): Promise<evaluation.EvalFork[]> {
+  const load = batchedLoader((ids) => loadQuestions(db, ids));
+  return (await loadForkHeads(db, split)).map(({ options, ...head }) => ({
+    ...head,
+    question: { options, load: async () => (await load([head.id]))[0] as Question },
+  }));
+}
+
 /**
  * Asks several models the same questions, at once. A task that any student among them trained on is left out for all.
  * A model that becomes unusable gives an incomplete run, and the others go on.
@@ -58,7 +66,7 @@ export async function evaluateModels(
 ): Promise<StoredRun[]> {
   const { split = "test", protocol, limit, sample, acceptErrors } = options;
   const entrants = await Promise.all(names.map((name) => entrantFor(job, name)));
-  const forks = options.forks ?? (await loadForks(job.db, { status: "accepted", split }));
+  const forks = options.forks ?? (await acceptedForks(job, split));
   const trainedOn = entrants.flatMap((entrant) => entrant.trainedOn);
   const tracker = evaluation.trackProgress(job.report);
   const shared = { forks, trainedOn, protocol, limit, sample, acceptErrors, signal: job.signal, tracker };
@@ -70,8 +78,7 @@ export async function evaluateModels(
     }),
   );
   // One model's failure must not close the database under the others.
-  await Promise.allSettled(running);
-  return Promise.all(running);
+  return allEnded(running);
 }
 
 export interface Evaluation extends evaluation.Score {

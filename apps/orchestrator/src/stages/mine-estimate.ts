@@ -19,8 +19,8 @@ export interface PlannedCalls {
   output: number;
 }
 
-export function estimateOf({ config }: Job, planned: readonly PlannedCalls[]): Estimate {
-  const pricings = new Map(Object.entries(config.models).map(([name, settings]) => [name, pricingOf(settings)]));
+export function estimateOf({ config, env }: Job, planned: readonly PlannedCalls[]): Estimate {
+  const pricings = new Map(Object.entries(config.models).map(([name, settings]) => [name, pricingOf(settings, env)]));
   const unpriced = [...new Set(planned.map(({ model }) => model))].filter((name) => pricings.get(name) === null);
   const total = (part: (calls: PlannedCalls) => number): number => sum(planned.map(part));
   // The built-in local model has no entry, and is free.

@@ -1,5 +1,6 @@
 import { inParallel, type Mined, type Trajectory } from "@tasteloop/core";
 import { type Bias, biasOf, createSieve, estimateReading, mineReading, type Reading } from "@tasteloop/miner";
+import { widthFor } from "@tasteloop/models";
 import { saveMined, saveMinedStamps, saveStalls } from "@tasteloop/store/candidates";
 import { eachForkOf } from "@tasteloop/store/forks";
 import { loadStandingOptions } from "@tasteloop/store/judgments";
@@ -62,7 +63,7 @@ export function mine(job: Job, { limit }: { limit?: number } = {}): Promise<Mine
     const dropped: MineResult["dropped"] = retracted > 0 ? { [OVERTURNED.reason]: retracted } : {};
     const failed: MineResult["failed"] = {};
     let proposed = 0;
-    await inParallel(readings, { width: 2 * (generator.concurrency ?? 16), signal }, async (reading) => {
+    await inParallel(readings, { width: widthFor(generator), signal }, async (reading) => {
       const { results, problem } = await mineReading(generator, reading, await runsOf(reading), { tokens, signal });
       await save(results);
       for (const { candidate, drop } of results) {

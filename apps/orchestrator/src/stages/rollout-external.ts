@@ -30,5 +30,5 @@ export function externalAgentFor(job: Job, settings: ExternalAgentSettings): Age
   if (upload && !existsSync(`${upload}/`)) {
     throw new UserError(`rollout.external.upload: ${upload} is not a folder. Name the folder that holds the agent.`);
   }
-  return externalAgent({ ...settings, upload }, readTrajectory);
+  return externalAgent({ ...settings, upload }, readTrajectory, job.env);
 }

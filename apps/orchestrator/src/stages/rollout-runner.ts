@@ -1,12 +1,15 @@
 import { type Agent, modelAgent, type OpenSandbox, type RunnableTask, sandboxOpener } from "@tasteloop/agent";
+import { widthFor } from "@tasteloop/models";
 import pLimit from "p-limit";
 import type { Job } from "../job.ts";
 import { modelFor } from "../model-pool.ts";
+import { type Records, recordsIn } from "./rollout-records.ts";
 
 /** What all of a job's attempts share. */
 export interface Runner {
   agent: Agent;
   open: OpenSandbox;
+  records: Records;
   /** The most attempts at once. */
   width: number;
   /** Runs `work` when there is room for another sandbox of this task's kind. */
@@ -23,8 +26,7 @@ async function agentFor(job: Job): Promise<{ agent: Agent; width: number }> {
     return { agent: externalAgentFor(job, rollout.external), width: rollout.containers.concurrency };
   }
   const model = await modelFor(job, roles.agent, "agent");
-  // Twice the model's limit, so that it stays busy while commands run.
-  return { agent: modelAgent(model, rollout), width: 2 * (model.concurrency ?? 16) };
+  return { agent: modelAgent(model, rollout), width: widthFor(model) };
 }
 
 async function createRunner(job: Job): Promise<Runner> {
@@ -35,6 +37,7 @@ async function createRunner(job: Job): Promise<Runner> {
   return {
     agent,
     open: sandboxOpener(containers),
+    records: recordsIn(job.db),
     width,
     inTurn: (task, work) => (task.sandbox === "container" ? container(() => anyKind(work)) : anyKind(work)),
   };

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { attemptId, type RunnableTask, loadTasks as readTasks, SandboxError, type Skipped } from "@tasteloop/agent";
-import type { Outcome, Task } from "@tasteloop/core";
+import { inParallel, type Outcome, type Task } from "@tasteloop/core";
 import { finishedAttemptIds } from "@tasteloop/store/attempts";
 import { saveTasks } from "@tasteloop/store/tasks";
-import { inParallel } from "../in-parallel.ts";
 import { exclusively, type Job } from "../job.ts";
 import { dispatch, queueWidth } from "../queue/dispatch.ts";
 import { askingFor } from "./advise.ts";
 import { runnerFor } from "./rollout-runner.ts";
+import { tally } from "./tally.ts";
 
 export interface Advice {
   text: string;
@@ -87,7 +87,7 @@ export async function rolloutTasks(
     const outcome = await dispatch(job, "attempt", task, { id, advice });
     result.attempts += 1;
     result[outcome.status] += 1;
-    if ("reason" in outcome) result.unscoredReasons[outcome.reason] = (result.unscoredReasons[outcome.reason] ?? 0) + 1;
+    if ("reason" in outcome) tally(result.unscoredReasons, outcome.reason);
   };
 
   progress.total += missing.length;

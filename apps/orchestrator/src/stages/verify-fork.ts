@@ -3,8 +3,7 @@ import { type OptionTurns, optionTurns } from "@tasteloop/agent/branching";
 import { clip, type Drop, type Fork, hashOf, renderSteps, type Step, type Verification } from "@tasteloop/core";
 import { type Play, testFork } from "@tasteloop/judge/replay";
 import { loadForks } from "@tasteloop/store/forks";
-import { loadReplays, loadVerification, saveReplay, saveVerification } from "@tasteloop/store/replays";
-import { loadTrajectories } from "@tasteloop/store/trajectories";
+import { loadReplays, loadVerification, saveVerification } from "@tasteloop/store/replays";
 import type { Job } from "../job.ts";
 import { modelFor } from "../model-pool.ts";
 import { withSnapshot } from "./branch-snapshot.ts";
@@ -23,7 +22,7 @@ interface Trial {
 
 async function prepare(job: Job, task: RunnableTask, fork: Fork, picksFromList: boolean): Promise<Trial> {
   const branches = fork.evidence?.branches ?? [];
-  const runs = await loadTrajectories(job.db, [...new Set(branches.map(({ trajectoryId }) => trajectoryId))]);
+  const runs = await (await runnerFor(job)).records.loadRuns(branches.map(({ trajectoryId }) => trajectoryId));
   const steps = branches.map(({ trajectoryId }) => runs.find(({ id }) => id === trajectoryId)?.steps);
   const prefix = steps[fork.label]?.slice(0, fork.prefixSteps);
   if (!prefix) throw new Error(`Fork ${fork.id} has no stored run to restore.`);
@@ -37,7 +36,7 @@ async function prepare(job: Job, task: RunnableTask, fork: Fork, picksFromList: 
 /** A stored replay is not run again, so a test that was killed takes the same course when it is begun anew. */
 async function player(job: Job, { task, fork }: Trial, { turns }: OptionTurns, from: Snapshot): Promise<Play> {
   const { db, signal } = job;
-  const { agent, open, inTurn } = await runnerFor(job);
+  const { agent, open, inTurn, records } = await runnerFor(job);
   const { settings } = agent;
   const stored = new Map((await loadReplays(db, fork.id, settings)).map((replay) => [replay.id, replay]));
   return async (pair, side) => {
@@ -48,16 +47,8 @@ async function player(job: Job, { task, fork }: Trial, { turns }: OptionTurns, f
     const { outcome, steps } = (await inTurn(task, () => runAttempt(request))).trajectory;
     const replay = { outcome, steps: steps.length - from.steps.length };
     const continuation = clip(renderSteps(steps, from.steps.length), CONTINUATION_CHARACTERS);
-    await saveReplay(db, {
-      id,
-      forkId: fork.id,
-      pair,
-      side,
-      settings,
-      status: outcome.status,
-      ...replay,
-      continuation,
-    });
+    const place = { id, forkId: fork.id, pair, side, settings };
+    await records.saveReplay({ ...place, ...replay, status: outcome.status, continuation });
     return replay;
   };
 }

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type RunnableTask, SandboxError, type Skipped } from "@tasteloop/agent";
-import type { Split } from "@tasteloop/core";
+import { inParallel, type Split } from "@tasteloop/core";
 import { countVerdicts, loadUnverified, reopenUnverifiable, type VerdictCounts } from "@tasteloop/store/replays";
-import { inParallel } from "../in-parallel.ts";
 import { exclusively, type Job } from "../job.ts";
 import { dispatch, queueWidth } from "../queue/dispatch.ts";
 import { EXTERNAL_AGENT, snapshotsAtOnce } from "./branch-snapshot.ts";
 import { loadTasks } from "./rollout.ts";
+import { tally } from "./tally.ts";
 
 const NO_TASK = "Its task is not in the task folder, so it cannot be run here.";
 /** A fork's first batch is six pairs. */
@@ -35,10 +35,6 @@ export interface VerifyResult extends VerdictCounts {
   totals: VerdictCounts;
 }
 
-function count(counts: Record<string, number>, key: string): void {
-  counts[key] = (counts[key] ?? 0) + 1;
-}
-
 async function tasksHere(job: Job): Promise<RunnableTask[]> {
   return existsSync(resolve(job.dir, job.config.tasks)) ? loadTasks(job) : [];
 }
@@ -63,17 +59,17 @@ export function verify(
     const replay = async ({ id, taskId }: { id: string; taskId: string }): Promise<void> => {
       const task = taskOf.get(taskId);
       const obstacle = job.config.rollout.external ? EXTERNAL_AGENT : broken.get(taskId)?.reason;
-      if (!task || obstacle) return count(notRun, (task && obstacle) || NO_TASK);
+      if (!task || obstacle) return tally(notRun, (task && obstacle) || NO_TASK);
       try {
         const result = await dispatch(job, "replay", task, { forkId: id });
         verdicts[result.verdict]++;
-        if (result.verdict === "unverifiable") count(reasons, result.reason);
+        if (result.verdict === "unverifiable") tally(reasons, result.reason);
         const message = `${verdicts.confirmed} confirmed, ${verdicts.refuted} refuted`;
         job.report({ stage: "verify", message, done: ++done, total });
       } catch (error) {
         if (!(error instanceof SandboxError)) throw error;
         broken.set(taskId, { path: task.folder, reason: error.message });
-        count(notRun, error.message);
+        tally(notRun, error.message);
       }
     };
     const width = total > 0 ? (queueWidth(job, "replay") ?? (await snapshotsAtOnce(job, tasks, REPLAYS_AT_ONCE))) : 1;

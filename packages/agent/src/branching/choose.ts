@@ -1,8 +1,6 @@
 import { compareOutcomes, hashOf, isRanked, type Outcome, redact } from "@tasteloop/core";
 import type { Turn } from "../agent.ts";
-import { candidatesAfter } from "../loop/candidates.ts";
-import { turnOf } from "../loop/conversation.ts";
-import { changesIn, type Moment, pathsOf, type Run } from "./tree.ts";
+import { type Moment, type Outline, pathsOf } from "./tree.ts";
 
 /** Samples taken at one moment before the search moves on. */
 const SAMPLES = 2;
@@ -17,50 +15,31 @@ export interface BranchGroup {
   branches: { id: string; force?: Turn }[];
 }
 
-export interface Evidence {
-  /** One task's runs by one agent, branches included. */
-  runs: readonly Run[];
-  /** The task's candidate commands by stage, if it lists any. */
-  listed: readonly string[][];
-  /** Runs whose state could not be brought back. */
-  unrestorable?: ReadonlySet<string>;
+function isMixed(outcomes: readonly Outcome[]): boolean {
+  const first = outcomes.find(isRanked);
+  return first !== undefined && outcomes.some((outcome) => compareOutcomes(outcome, first));
 }
 
 /** `mixed` outcomes hold a fork, and `open` ones are too few to tell. Null when branches would be wasted. */
 export function prospectOf(outcomes: readonly Outcome[], settledAfter: number): "mixed" | "open" | null {
-  const [first, ...rest] = outcomes.filter(isRanked);
-  if (!first) return null;
-  if (rest.some((outcome) => compareOutcomes(outcome, first))) return "mixed";
-  return rest.length + 1 < settledAfter ? "open" : null;
+  if (isMixed(outcomes)) return "mixed";
+  const ranked = outcomes.filter(isRanked).length;
+  return ranked > 0 && ranked < settledAfter ? "open" : null;
 }
 
-function groupOf(parent: Run, step: number, branches: BranchGroup["branches"]): BranchGroup {
-  return { id: hashOf("group", parent.id, branches), taskId: parent.task.id, parentId: parent.id, step, branches };
-}
-
-function beats(run: Run): (other: Run) => boolean {
-  return (other) => compareOutcomes(other.outcome, run.outcome) === 1;
-}
-
-function commandAt(run: Run, step: number): string | null {
-  const taken = run.steps[step];
-  return (taken && turnOf(taken).commands[0]) ?? null;
-}
-
-function followsList(run: Run, listed: Evidence["listed"]): boolean {
-  return run.steps.every((_, at) => candidatesAfter(listed, run.steps.slice(0, at)).includes(commandAt(run, at)));
+function groupOf({ id, taskId }: Outline, step: number, branches: BranchGroup["branches"]): BranchGroup {
+  return { id: hashOf("group", id, branches), taskId, parentId: id, step, branches };
 }
 
 /** The run's first decision with a listed command that no run has taken there. Taking one needs no model call. */
-function untriedCommands(run: Run, path: readonly Moment[], listed: Evidence["listed"]): BranchGroup | null {
-  for (const [step, { key, runs }] of path.entries()) {
-    const open = candidatesAfter(listed, run.steps.slice(0, step));
+function untriedCommands(run: Outline, path: readonly Moment[]): BranchGroup | null {
+  for (const [step, { key, outcomes, picks }] of path.entries()) {
+    const open = run.choices?.[step] ?? [];
     const mayGiveUp = open.includes(null);
     // After a failure, one way to recover is all that a detour needs.
-    if (mayGiveUp && runs.some(({ outcome }) => outcome.status === "passed")) continue;
-    const taken = new Set(runs.map((other) => commandAt(other, step)));
+    if (mayGiveUp && outcomes.some(({ status }) => status === "passed")) continue;
     const branches = open.flatMap((command) =>
-      command === null || taken.has(redact(command))
+      command === null || picks.includes(redact(command))
         ? []
         : [{ id: hashOf("branch", key, command), force: { text: "", commands: [command] } }],
     );
@@ -69,47 +48,51 @@ function untriedCommands(run: Run, path: readonly Moment[], listed: Evidence["li
   return null;
 }
 
-/** A branch that started later was bound to pass through a moment, and is no sample of it. */
-function countSamples({ runs }: Moment, step: number): number {
-  return runs.filter(({ branchStep = 0 }) => branchStep <= step).length;
-}
-
 /**
  * The changes that may have lost a run: after the last moment from which another run did better, and before the
  * first from which the samples did not. With none left, that last moment is the decision, and may have more options.
  */
-function suspectsIn(run: Run, path: readonly Moment[]): number[] {
-  const hopeful = path.findLastIndex(({ runs }) => runs.some(beats(run)));
+function suspectsIn(run: Outline, path: readonly Moment[]): number[] {
+  const hopeful = path.findLastIndex(({ outcomes }) =>
+    outcomes.some((other) => compareOutcomes(other, run.outcome) === 1),
+  );
   const decision = path[hopeful];
   if (!decision) return [];
-  const lost = path.findIndex((moment, step) => step > hopeful && countSamples(moment, step) > SAMPLES);
-  const changes = changesIn(run).filter((step) => step > hopeful && (lost < 0 || step < lost));
+  const lost = path.findIndex(({ samples }, step) => step > hopeful && samples > SAMPLES);
+  const changes = run.changes.filter((step) => step > hopeful && (lost < 0 || step < lost));
   if (changes.length > 0) return changes;
-  return hopeful > 0 && countSamples(decision, hopeful) < SAMPLES_AT_DECISION ? [hopeful] : [];
+  return hopeful > 0 && decision.samples < SAMPLES_AT_DECISION ? [hopeful] : [];
 }
 
-function samplesAt(run: Run, step: number, { key }: Moment, made: ReadonlySet<string>): BranchGroup {
-  const ids = Array.from({ length: made.size + SAMPLES }, (_, sample) => hashOf("branch", key, sample));
-  const branches = ids.filter((id) => !made.has(id)).map((id) => ({ id }));
-  return groupOf(run, step, branches.slice(0, SAMPLES));
+function samplesAt(run: Outline, step: number, { key }: Moment, made: ReadonlySet<string>): BranchGroup {
+  const branches: BranchGroup["branches"] = [];
+  for (let sample = 0; branches.length < SAMPLES; sample++) {
+    const id = hashOf("branch", key, sample);
+    if (!made.has(id)) branches.push({ id });
+  }
+  return groupOf(run, step, branches);
 }
 
-/** Where a task's next branches should start. Null when its runs leave nothing to find out. */
-export function nextGroup({ runs, listed, unrestorable }: Evidence): BranchGroup | null {
+/**
+ * Where the next branches should start, given one task's runs by one agent, branches included, and the ids of those
+ * whose state could not be brought back. Null when the runs leave nothing to find out.
+ */
+export function nextGroup(runs: readonly Outline[], unrestorable?: ReadonlySet<string>): BranchGroup | null {
   const paths = pathsOf(runs);
-  const pathOf = (run: Run): Moment[] => paths.get(run) ?? [];
+  const pathOf = (run: Outline): Moment[] => paths.get(run) ?? [];
   const parents = runs
     .filter(({ id, outcome }) => isRanked(outcome) && !unrestorable?.has(id))
     .sort((a, b) => (a.branchStep ?? -1) - (b.branchStep ?? -1) || a.id.localeCompare(b.id));
-  const onList = parents.filter((run) => listed.length > 0 && followsList(run, listed));
-  const [untried] = onList.flatMap((run) => untriedCommands(run, pathOf(run), listed) ?? []);
-  if (untried) return untried;
+  for (const run of parents) {
+    const untried = run.choices && untriedCommands(run, pathOf(run));
+    if (untried) return untried;
+  }
 
-  const isMixed = runs.some((run) => runs.some(beats(run)));
+  const mixed = isMixed(runs.map(({ outcome }) => outcome));
   // With no better run to steer by, only the opening looks are kept.
-  const stepsToTry = (run: Run): number[] => (isMixed ? suspectsIn(run, pathOf(run)) : [changesIn(run)[0] ?? 0]);
+  const stepsToTry = (run: Outline): number[] => (mixed ? suspectsIn(run, pathOf(run)) : [run.changes[0] ?? 0]);
   const searches = parents
-    .filter((run) => run.branchStep === undefined && !onList.includes(run))
+    .filter(({ branchStep, choices }) => branchStep === undefined && !choices)
     .map((run) => ({ run, steps: stepsToTry(run) }))
     .sort((a, b) => a.steps.length - b.steps.length);
   for (const { run, steps } of searches) {

@@ -1,4 +1,4 @@
 export { type BranchGroup, nextGroup, prospectOf } from "./choose.ts";
 export { type OptionTurns, optionTurns } from "./options.ts";
 export { BranchSettings } from "./settings.ts";
-export type { Run } from "./tree.ts";
+export { type Outline, outlineOf } from "./tree.ts";

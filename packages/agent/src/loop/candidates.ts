@@ -1,4 +1,4 @@
-import { type Step, unitOf } from "@tasteloop/core";
+import { type Step, sum, unitOf } from "@tasteloop/core";
 import { type Message, type Model, NO_USAGE, type Reply } from "@tasteloop/models";
 import type { Session } from "../agent.ts";
 import { turnOf } from "./conversation.ts";
@@ -26,7 +26,7 @@ export function candidatesAfter(stages: readonly string[][], steps: readonly Ste
 function sampleIndex(logits: readonly number[], unit: number): number {
   const top = Math.max(...logits);
   const weights = logits.map((logit) => Math.exp(logit - top));
-  let left = unit * weights.reduce((sum, weight) => sum + weight, 0);
+  let left = unit * sum(weights);
   for (const [index, weight] of weights.entries()) {
     left -= weight;
     if (left < 0) return index;

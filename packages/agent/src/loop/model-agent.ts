@@ -14,7 +14,8 @@ function protocolOf(model: Model, { task }: Session): Protocol {
   return model.callsTools ? "tools" : "fenced";
 }
 
-async function loop(model: Model, limits: Limits, session: Session): Promise<Ending> {
+/** `wait.since` is when the request now under way was made, if there is one. */
+async function loop(model: Model, limits: Limits, session: Session, wait: { since?: number }): Promise<Ending> {
   const { id, steps, force, signal } = session;
   if (force) {
     const calls = force.commands.map((command) => bashCall(command));
@@ -26,9 +27,11 @@ async function loop(model: Model, limits: Limits, session: Session): Promise<End
   const tools = protocol === "tools" ? [BASH_TOOL] : undefined;
   let messages = conversationOf(session.prompt, steps, protocol);
   while (steps.length < limits.maxSteps) {
+    wait.since = performance.now();
     const reply = await (protocol === "candidates"
       ? pickCandidate(model, messages, session)
       : model.chat({ messages, tools, temperature: 1, sample: id, signal }));
+    wait.since = undefined;
     if (!reply.cached) session.usage = addUsage(session.usage, reply.usage);
     if (reply.stop === "length") return { stop: "cut_off", reason: cutOffMessage(model) };
 
@@ -41,6 +44,12 @@ async function loop(model: Model, limits: Limits, session: Session): Promise<End
   return { stop: "step_limit" };
 }
 
+/** Time that went on one reply, through retries, a rate limit or an outage, was not the agent's to spend. */
+function outOfTime(seconds: number, askedAt: number = performance.now()): Ending {
+  if (performance.now() - askedAt < (seconds * 1000) / 2) return { stop: "time_limit" };
+  return { stop: "model_failed", reason: `One request to the model took over half of the task's ${seconds} s.` };
+}
+
 /** Tasteloop's own agent: a model with one tool. A fatal model error is thrown, since it is no outcome of the task. */
 export function modelAgent(model: Model, { maxSteps, commandTimeoutSeconds }: Limits): Agent {
   return {
@@ -51,10 +60,12 @@ export function modelAgent(model: Model, { maxSteps, commandTimeoutSeconds }: Li
       const deadline = seconds === undefined ? undefined : AbortSignal.timeout(Math.ceil(seconds * 1000));
       session.signal = deadline ? AbortSignal.any([signal, deadline]) : signal;
       session.model = model.name;
+      const wait: { since?: number } = {};
       try {
-        return await loop(model, { maxSteps, commandTimeoutSeconds }, session);
+        return await loop(model, { maxSteps, commandTimeoutSeconds }, session, wait);
       } catch (error) {
-        if (deadline?.aborted && !signal.aborted && !(error instanceof UserError)) return { stop: "time_limit" };
+        if (deadline?.aborted && !signal.aborted && !(error instanceof UserError))
+          return outOfTime(seconds ?? 0, wait.since);
         if (!(error instanceof RequestError)) throw error;
         const outgrown = error.reason === "context" && session.steps.length > 0;
         return outgrown ? { stop: "context_limit" } : { stop: "model_failed", reason: error.message };

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstat, readdir, readFile, readlink } from "node:fs/promises";
 import { join, posix } from "node:path";
+import { isStray } from "@tasteloop/core";
 import { InMemoryFs } from "just-bash";
 
 /** A file, a link (`target`) or, with neither `content` nor `target`, a folder. */
@@ -37,9 +38,9 @@ export async function readHostFolder(folder: string, target: string): Promise<En
     if (stats.isDirectory()) return [entry, ...(await readHostFolder(source, entry.path))];
     return stats.isFile() ? [{ ...entry, content: await readFile(source) }] : [];
   };
-  const entries: Entry[] = [];
-  for (const name of await readdir(folder)) entries.push(...(await read(name)));
-  return entries;
+  const entries: Entry[][] = [];
+  for (const name of await readdir(folder)) if (!isStray(name)) entries.push(await read(name));
+  return entries.flat();
 }
 
 export async function writeEntries(fs: InMemoryFs, entries: readonly Entry[]): Promise<void> {

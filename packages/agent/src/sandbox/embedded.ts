@@ -5,6 +5,7 @@ import { hashOf, messageOf } from "@tasteloop/core";
 import { Bash, type CustomCommand } from "just-bash";
 import pLimit from "p-limit";
 import type { RunnableTask } from "../task/load.ts";
+import { embeddedRoomMb } from "../task/manifest.ts";
 import {
   commandStubs,
   describeEntry,
@@ -26,7 +27,6 @@ import {
 } from "./sandbox.ts";
 
 const MEGABYTE = 2 ** 20;
-const DEFAULT_STORAGE_MB = 256;
 const TIMED_OUT = /exceeded (?:its )?execution deadline/;
 
 /** Python and SQLite each start a worker of up to 100 MB, so only a few commands run at once, in all sandboxes together. */
@@ -47,7 +47,7 @@ export async function createEmbedded(
   customCommands: CustomCommand[] = [],
 ): Promise<Sandbox> {
   const { environment } = task.manifest;
-  const storage = (environment.memory_mb ?? environment.memory ?? DEFAULT_STORAGE_MB) * MEGABYTE;
+  const storage = embeddedRoomMb(task.manifest) * MEGABYTE;
   const fs = new InPlaceFs(undefined, { maxTotalBytes: storage });
   let freeSlot = (): void => {};
   // A shell's deadline is fixed when it is made, and only that deadline stops a loop that never yields.

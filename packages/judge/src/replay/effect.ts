@@ -1,4 +1,4 @@
-import type { Effect, Tally } from "@tasteloop/core";
+import { type Effect, sum, type Tally } from "@tasteloop/core";
 
 type Counts = Pick<Tally, "wins" | "losses" | "ties">;
 
@@ -18,7 +18,7 @@ function exceeds({ wins, losses, ties }: Counts, effect: number): boolean {
     const growth = (result: number): number => Math.log(1 - stake + (stake * (1 + result)) / (1 + effect));
     return share * Math.exp(wins * growth(1) + ties * growth(0) + losses * growth(-1));
   });
-  return wealth.reduce((sum, each) => sum + each) >= DECISIVE_WEALTH;
+  return sum(wealth) >= DECISIVE_WEALTH;
 }
 
 /** Wealth falls as the supposed effect rises, so bisection finds the last one that is ruled out. */

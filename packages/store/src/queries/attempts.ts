@@ -17,7 +17,7 @@ export async function finishedAttemptIds(db: Db, taskIds: readonly string[]): Pr
   return ids;
 }
 
-export async function findOutcome(db: Db, id: string): Promise<Outcome | null> {
-  const [row] = await db.select({ outcome: trajectories.outcome }).from(trajectories).where(eq(trajectories.id, id));
-  return row?.outcome ?? null;
+export function loadOutcomes(db: Db, ids: string[]): Promise<{ id: string; outcome: Outcome }[]> {
+  const { id, outcome } = trajectories;
+  return db.select({ id, outcome }).from(trajectories).where(inArray(id, ids));
 }

@@ -1,5 +1,5 @@
 import type { Outcome } from "@tasteloop/core";
-import { and, eq, getTableColumns, isNull } from "drizzle-orm";
+import { and, eq, getTableColumns, inArray, isNull } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { branchGroups } from "../schema/branches.ts";
 import { trajectories } from "../schema/trajectories.ts";
@@ -53,6 +53,6 @@ export function loadGroups(db: Db, settings: string): Promise<StoredGroup[]> {
     .orderBy(branchGroups.id);
 }
 
-export async function endGroup(db: Db, groupId: string, state: StoredGroup["state"]): Promise<void> {
-  await db.update(branchGroups).set({ state }).where(eq(branchGroups.id, groupId));
+export async function endGroups(db: Db, ids: string[], state: StoredGroup["state"]): Promise<void> {
+  await db.update(branchGroups).set({ state }).where(inArray(branchGroups.id, ids));
 }

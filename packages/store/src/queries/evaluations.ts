@@ -1,7 +1,8 @@
-import type { Task } from "@tasteloop/core";
+import { type Fork, groupBy, type Horizon, type Question, type Split, type Task } from "@tasteloop/core";
 import { and, count, desc, eq, inArray, isNull, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { answers, evalRunNames, evalRuns } from "../schema/evaluations.ts";
+import { forks } from "../schema/forks.ts";
 import { tasks } from "../schema/tasks.ts";
 import { trajectories } from "../schema/trajectories.ts";
 import { batches } from "./batches.ts";
@@ -24,9 +25,11 @@ export function loadAnswers(db: Db, key: string): Promise<Omit<AnswerRow, "key">
   return db.select({ forkId, order, answer }).from(answers).where(eq(answers.key, key));
 }
 
-export async function saveRun(db: Db, row: typeof evalRuns.$inferInsert): Promise<void> {
+/** A complete run replaces the incomplete one that it finishes, whose id is `finishes`. */
+export async function saveRun(db: Db, row: typeof evalRuns.$inferInsert, finishes?: string): Promise<void> {
   const set = { run: sql`excluded.run`, savedAt: sql`now()` };
   await db.insert(evalRuns).values(row).onConflictDoUpdate({ target: evalRuns.id, set });
+  if (finishes) await db.delete(evalRuns).where(eq(evalRuns.id, finishes));
 }
 
 /** A name that is in use moves to this run. */
@@ -44,8 +47,8 @@ export async function listRuns(db: Db): Promise<RunRow[]> {
     .select({ id, model, questionSet, split, complete, savedAt })
     .from(evalRuns)
     .orderBy(desc(savedAt));
-  const names = await db.select().from(evalRunNames);
-  return rows.map((row) => ({ ...row, names: names.filter(({ runId }) => runId === row.id).map(({ name }) => name) }));
+  const names = groupBy(await db.select().from(evalRunNames), ({ runId }) => runId);
+  return rows.map((row) => ({ ...row, names: names.get(row.id)?.map(({ name }) => name) ?? [] }));
 }
 
 export async function loadRun(db: Db, id: string): Promise<unknown> {
@@ -58,6 +61,29 @@ export async function loadTasksById(db: Db, ids: readonly string[]): Promise<Tas
   for (const batch of batches(ids))
     found.push(...(await db.select(taskColumns).from(tasks).where(inArray(tasks.id, batch))));
   return found;
+}
+
+export interface ForkHead extends Pick<Fork, "id" | "task" | "method" | "label"> {
+  options: Question["options"];
+  horizon: Horizon | null;
+}
+
+/** A split's accepted forks, without their prefixes and evidence, in the order of their ids. */
+export async function loadForkHeads(db: Db, split: Split): Promise<ForkHead[]> {
+  const { id, taskId, method, label, options, horizon } = forks;
+  const rows = await db
+    .select({ id, taskId, method, label, options, horizon })
+    .from(forks)
+    .where(and(eq(forks.status, "accepted"), eq(forks.split, split)))
+    .orderBy(id);
+  const found = await loadTasksById(db, [...new Set(rows.map((row) => row.taskId))]);
+  const byId = new Map(found.map((task) => [task.id, task]));
+  return rows.map(({ taskId: key, ...head }) => ({ ...head, task: byId.get(key) as Task }));
+}
+
+export function loadQuestions(db: Db, ids: string[]): Promise<(Question & { id: string })[]> {
+  const { id, query, prefix, options } = forks;
+  return db.select({ id, query, prefix, options }).from(forks).where(inArray(id, ids));
 }
 
 /** Passed and failed independent attempts made without advice, by agent model and task name. */

@@ -100,10 +100,10 @@ export async function* eachForkOf(db: Db, taskIds: readonly string[]): AsyncGene
 }
 
 /**
- * Accepted `train` forks, less those of any task that an imported benchmark asks about, or that has a held-out twin:
+ * Over forks joined to tasks: accepted `train` forks, less those of any task that an imported benchmark asks about, or that has a held-out twin:
  * a task that came with one known task's name and another's text could join only one of their splits.
  */
-export function loadTrainingForks(db: Db, limit?: number): Promise<StoredFork[]> {
+export function isTrainable(db: Db): SQL | undefined {
   const [question, asked] = [alias(forks, "question"), alias(tasks, "asked")];
   const unasked = (key: "name" | "fingerprint"): SQL =>
     notExists(
@@ -120,12 +120,15 @@ export function loadTrainingForks(db: Db, limit?: number): Promise<StoredFork[]>
       .from(twin)
       .where(and(eq(twin.name, tasks.name), ne(twin.split, "train"))),
   );
-  const where = and(
+  return and(
     eq(forks.status, "accepted"),
     eq(forks.split, "train"),
     unasked("name"),
     unasked("fingerprint"),
     notHeldOut,
   );
-  return selectForks(db, where, limit);
+}
+
+export function loadTrainingForks(db: Db, limit?: number): Promise<StoredFork[]> {
+  return selectForks(db, isTrainable(db), limit);
 }

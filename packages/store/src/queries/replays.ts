@@ -3,13 +3,14 @@ import { and, count, eq, inArray, isNull, ne } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { forks } from "../schema/forks.ts";
 import { replays, verifications } from "../schema/replays.ts";
+import { batches } from "./batches.ts";
 
 export type StoredReplay = typeof replays.$inferSelect;
 export type StoredVerification = typeof verifications.$inferSelect;
 export type VerdictCounts = Record<Verification["verdict"], number>;
 
-export async function saveReplay(db: Db, replay: StoredReplay): Promise<void> {
-  await db.insert(replays).values(replay).onConflictDoNothing();
+export async function saveReplays(db: Db, rows: readonly StoredReplay[]): Promise<void> {
+  for (const batch of batches(rows)) await db.insert(replays).values(batch).onConflictDoNothing();
 }
 
 /** The replays of a fork by the agent with these settings, in the order of their pairs. */
