@@ -7,7 +7,7 @@ export * from "./protocol.ts";
 export * from "./published.ts";
 export * from "./render.ts";
 export * from "./report.ts";
-export { Answer, type EvalFork, questionSetOf, Result, Run, taskNamer } from "./run.ts";
+export { Answer, type EvalFork, isRight, questionSetOf, Result, Run, taskNamer } from "./run.ts";
 export * from "./score.ts";
 export * from "./scores-file.ts";
 export { type Summary, summarize } from "./summary.ts";

@@ -1,7 +1,5 @@
 import { groupBy, mean, sum } from "@tasteloop/core";
 
-export { groupBy };
-
 /** A rate, or a difference of rates, with its 95% interval. Rates run from 0 to 1. */
 export interface Estimate {
   value: number;

@@ -3,7 +3,7 @@ import * as evaluation from "@tasteloop/eval";
 import type { Model } from "@tasteloop/models";
 import { ModelSettings } from "@tasteloop/models/settings";
 import { loadForkHeads, loadQuestions, loadTasksById } from "@tasteloop/store/evaluations";
-import { findStudent } from "@tasteloop/store/students";
+import { findStudent, trainedTaskIds } from "@tasteloop/store/students";
 import { batchedLoader } from "../batched.ts";
 import { exclusively, type Job } from "../job.ts";
 import { resolveName } from "../model-pool/names.ts";
@@ -42,7 +42,7 @@ async function entrantFor(given: Job, reference: string): Promise<Entrant> {
   const { name, settings } = await resolveName(job, reference);
   // A server that holds a student knows it by its id, whatever the entry is called.
   const student = (await findStudent(job.db, name)) ?? (await findStudent(job.db, settings.model ?? ""));
-  const trainedOn = await loadTasksById(job.db, student?.taskIds ?? []);
+  const trainedOn = await loadTasksById(job.db, student ? await trainedTaskIds(job.db, student.id) : []);
   // The answers table already keeps what was paid for.
   return { name, model: await modelFor(job, reference, "eval", { cache: false }), trainedOn };
 }

@@ -12,8 +12,6 @@ import { type MiningPlan, planMining } from "./mine-plan.ts";
 import { OVERTURNED, retractOverturned } from "./mine-retract.ts";
 import { tally } from "./tally.ts";
 
-export { retractOverturned };
-
 const ESTIMATES_AT_ONCE = 16;
 
 export interface MineResult {
