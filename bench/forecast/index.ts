@@ -6,30 +6,18 @@ import { libraryOf } from "../../packages/forecast/src/index.ts";
 import { countTokens } from "../../packages/models/src/index.ts";
 import { cliJson } from "../../test/support/cli.ts";
 import { type Row, row } from "../row.ts";
+import { postsOf } from "../scale/seed-forecasts.ts";
+import { elapsed } from "../scale/timing.ts";
 
 const POSTS = 250_000;
-const WORDS = "the a river walk reading about dunes morning friends think really never café garden people time".split(
-  " ",
-);
-
-function postOf(index: number): { at: string; text: string } {
-  const words = Array.from(
-    { length: 38 },
-    (_, place) => WORDS[(index * 7 + place * place + (index >> place)) % WORDS.length],
-  );
-  const text = `${words.join(" ")} ${index % 1000 === 0 ? "Dune" : index}`;
-  return { at: new Date(Date.UTC(2014, 0) + index * 1_200_000).toISOString(), text };
-}
 
 async function timed(name: string, target: number, work: () => Promise<unknown>): Promise<Row> {
-  const start = performance.now();
-  await work();
-  const ours = (performance.now() - start) / 1000;
+  const ours = (await elapsed(work)) / 1000;
   return row("lower", { name, unit: "s", ours, peer: target });
 }
 
 export async function run(): Promise<Row[]> {
-  const posts = Array.from({ length: POSTS }, (_, index) => postOf(index));
+  const posts = postsOf(POSTS);
   const sampled = posts.filter((_, index) => index % 100 === 1);
   const millions = (await countTokens(sampled.map(({ text }) => text).join("\n"))) / 1e4;
   const tweets = posts.map(({ at, text }, index) => ({
@@ -48,11 +36,7 @@ export async function run(): Promise<Row[]> {
       const { output } = await sandbox.run("search dune", { timeoutSeconds: 30 });
       if (!output.includes(`(${POSTS / 1000} found)`)) throw new Error(`Wrong search result: ${output.slice(-200)}`);
     });
-    return [
-      imported,
-      searched,
-      await timed("forecast search, whole command", 1, () => cliJson(dir, ["forecast", "search", "big", "dune"])),
-    ];
+    return [imported, searched];
   } finally {
     await rm(dir, { recursive: true, force: true });
   }

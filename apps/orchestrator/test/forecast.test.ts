@@ -8,6 +8,7 @@ import { scratchDir } from "../../../test/support/scratch.ts";
 import { forecast } from "../src/stages/forecast.ts";
 import { forgetPerson, importArchives } from "../src/stages/forecast-archives.ts";
 import { digest } from "../src/stages/forecast-digest.ts";
+import { searchArchive } from "../src/stages/forecast-search.ts";
 import { scriptedForecaster } from "./scripted-forecaster.ts";
 
 const person = "synthetic_reader";
@@ -53,6 +54,17 @@ it("hides what follows the cut-off, keeps only a winning rewrite, pays once, and
   expect(await run((job) => forgetPerson(job, "synthetic_friend_3"))).toMatchObject({ sets: 1 });
   const again = await run((job) => forecast(job, { person, cutoff: "2024-04-01", rounds: 0 }));
   expect(again.notes).toEqual([expect.stringContaining("needed of @synthetic_friend_3.")]);
+});
+
+it("searches a stored archive for whole words, however they are written", async () => {
+  const { run, db } = await testProject();
+  const texts = ["DUNE, first", 'odd },{"id": dune }]', "dunes", "Cafe\u0301\nsociety", "東京にて", "last Dune"];
+  await run((job) => importArchives(job, [rowsFile(...texts.map((text, day) => [`2024-01-0${day + 1}`, text]))]));
+  const days = async (...names: string[]) => (await searchArchive(db, person, names)).map((line) => Number(line[11]));
+  expect(await days("dune")).toEqual([6, 2, 1]);
+  expect(await days("CAFÉ society", "東京")).toEqual([5, 4]);
+  expect(await days("2024", "text")).toEqual([]);
+  await expect(searchArchive(db, "nobody", ["dune"])).rejects.toThrow("No posts of @nobody");
 });
 
 it("leaves none of a deleted person's words in the embedded database's files", async () => {

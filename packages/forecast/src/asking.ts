@@ -1,7 +1,7 @@
-import { allEnded, type Report, UserError } from "@tasteloop/core";
+import { batchesOf, inParallel, type Report, UserError } from "@tasteloop/core";
 import { cutOffMessage, type Model, type Reply, RequestError } from "@tasteloop/models";
-import pLimit from "p-limit";
 import type { z } from "zod";
+import { type Probabilities, softmax } from "./labels.ts";
 
 /** A model, and where its work is kept. */
 export interface Asker {
@@ -12,35 +12,30 @@ export interface Asker {
   report: Report;
 }
 
-export function chunksOf<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
-}
+const MOST_AT_ONCE = 8;
 
-/** Works through batches with progress. After a failure none starts, and those under way end and are kept. */
-export function inBatches<T, R>(
-  { model, report }: Asker,
-  message: string,
-  batches: readonly T[][],
+/** Works through the items in batches, with progress. Gives each batch's result, in order. */
+export async function inBatches<T, R>(
+  { model, report, signal }: Asker,
+  { items, size, message }: { items: readonly T[]; size: number; message: string },
   work: (batch: T[]) => Promise<R>,
 ): Promise<R[]> {
   // A small model is sent a whole batch at once.
-  const limit = pLimit(model.score ? 2 : Math.min(model.concurrency ?? 8, 8));
-  const total = batches.flat().length;
+  const width = model.score ? 2 : Math.min(model.concurrency ?? MOST_AT_ONCE, MOST_AT_ONCE);
+  const results: R[] = [];
   let done = 0;
-  let failure: Promise<never> | undefined;
-  const run = async (batch: T[]): Promise<R> => {
-    await failure;
-    const result = await work(batch).catch((error: unknown) => {
-      failure ??= Promise.reject(error);
-      return failure;
-    });
+  await inParallel(batchesOf(items, size).entries(), { width, signal }, async ([place, batch]) => {
+    results[place] = await work(batch);
     done += batch.length;
-    report({ stage: "forecast", message, done, total });
-    return result;
-  };
-  return allEnded(batches.map((batch) => limit(run, batch)));
+    report({ stage: "forecast", message, done, total: items.length });
+  });
+  return results;
+}
+
+/** A small model's probabilities for three one-word replies, which are in the order of `LABELS`. */
+export async function askLogits({ model, signal }: Asker, text: string, choices: string[]): Promise<Probabilities> {
+  const scores = await model.score?.({ messages: [{ role: "user", text }], lead: "", choices, signal });
+  return softmax(scores?.choices.map(({ logProb }) => logProb) ?? []);
 }
 
 /** Null when this one request fails, as on a refusal. A small model's reply is short by design, so its end is no fault. */

@@ -1,10 +1,10 @@
-import { clip } from "@tasteloop/core";
+import { clip, mean } from "@tasteloop/core";
 import { type Asker, askText } from "./asking.ts";
 import { type Forecast, type Forecaster, forecastAll, NoForecastError, type Worked } from "./forecaster.ts";
 import { LABELS, topLabel } from "./labels.ts";
 import { brierOf } from "./metrics.ts";
 import { coachPrompt, PROMPT_VERSION, smallCoachPrompt, versionOf } from "./prompts.ts";
-import type { Item } from "./test-set.ts";
+import { type Item, inPart } from "./test-set.ts";
 
 /** One prompt that was tried. `brier` is on the `select` part, and null when the agent gave no valid forecast under it. */
 export interface Trial {
@@ -53,14 +53,9 @@ export async function coachPrompts(
   rounds: number,
 ): Promise<Trial[]> {
   const on = (part: Item["part"], guidance: string): Promise<Worked<Item & Forecast>> =>
-    forecastAll(
-      { ...forecaster, guidance },
-      items.filter((item) => item.part === part),
-    );
-  const brierUnder = async (guidance: string): Promise<number> => {
-    const { forecasts } = await on("select", guidance);
-    return forecasts.reduce((sum, row) => sum + brierOf(row), 0) / forecasts.length;
-  };
+    forecastAll({ ...forecaster, guidance }, inPart(items, part));
+  const brierUnder = async (guidance: string): Promise<number> =>
+    mean((await on("select", guidance)).forecasts.map(brierOf));
   let best = { guidance: "", brier: await brierUnder("") };
   const trials: Trial[] = [{ round: 0, version: versionOf(""), ...best, kept: true }];
   for (let round = 1; round <= rounds; round++) {

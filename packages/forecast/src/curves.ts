@@ -1,3 +1,4 @@
+import { mean } from "@tasteloop/core";
 import type { ScoredRow } from "./labels.ts";
 
 /** All for `endorsing` against the rest, which is what a digest decides. */
@@ -21,8 +22,8 @@ export function curvesOf(rows: readonly ScoredRow[]): Curves {
   });
   const reliability = Array.from({ length: BINS }, (_, bin) => {
     const inside = points.filter(({ chance }) => Math.min(BINS - 1, Math.floor(chance * BINS)) === bin);
-    const mean = (key: "chance" | "hit"): number => inside.reduce((sum, point) => sum + point[key], 0) / inside.length;
-    return { forecast: mean("chance"), observed: mean("hit"), rows: inside.length };
+    const [forecast, observed] = [mean(inside.map(({ chance }) => chance)), mean(inside.map(({ hit }) => hit))];
+    return { forecast, observed, rows: inside.length };
   });
   return { good, others: rows.length - good, thresholds, reliability: reliability.filter((bin) => bin.rows > 0) };
 }

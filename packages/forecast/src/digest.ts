@@ -1,4 +1,4 @@
-import { clip, markdownText } from "@tasteloop/core";
+import { clip, markdownText, percent } from "@tasteloop/core";
 import { escapeUTF8 } from "entities";
 import { type Calibration, calibrate } from "./calibration.ts";
 import { type Forecaster, forecastAll } from "./forecaster.ts";
@@ -40,13 +40,9 @@ export async function suggest(
   return suggestions.sort((a, b) => b.probability - a.probability);
 }
 
-function percent({ probability }: Suggestion): string {
-  return `${Math.round(probability * 100)}%`;
-}
-
 export function digestMarkdown({ title, note, suggestions }: Digest): string {
   const sections = suggestions.flatMap((each) => [
-    `## ${markdownText(each.name)} (${percent(each)})`,
+    `## ${markdownText(each.name)} (${percent(each.probability)})`,
     ...(each.url ? [`<${each.url.replace(/[<>\s]/g, encodeURIComponent)}>`] : []),
     `Why: ${markdownText(each.reason)}`,
     ...each.endorsedBy.map(({ author, text }) => `> @${markdownText(author)}: ${markdownText(text)}`),
@@ -57,7 +53,7 @@ export function digestMarkdown({ title, note, suggestions }: Digest): string {
 export function digestHtml({ title, note, suggestions }: Digest): string {
   const tag = (name: string, text: string): string => `<${name}>${escapeUTF8(text)}</${name}>`;
   const sections = suggestions.flatMap((each) => [
-    tag("h2", `${each.name} (${percent(each)})`),
+    tag("h2", `${each.name} (${percent(each.probability)})`),
     ...(each.url ? [`<p><a href="${escapeUTF8(each.url)}">${escapeUTF8(each.url)}</a></p>`] : []),
     tag("p", `Why: ${each.reason}`),
     ...each.endorsedBy.map(({ author, text }) => tag("blockquote", `@${author}: ${text}`)),

@@ -1,8 +1,8 @@
 import { clip } from "@tasteloop/core";
 import { z } from "zod";
 import { isRepost, type Post } from "./archive/posts.ts";
-import { type Asker, askJson, chunksOf, inBatches } from "./asking.ts";
-import { Label, softmax, topLabel } from "./labels.ts";
+import { type Asker, askJson, askLogits, inBatches } from "./asking.ts";
+import { Label, topLabel } from "./labels.ts";
 import { extractPrompt, PROMPT_VERSION, SMALL_STANCES, smallStancePrompt } from "./prompts.ts";
 
 /** One post's stance on one target. */
@@ -43,18 +43,17 @@ const NAME = new RegExp(
   "gu",
 );
 
-export function candidateNames(text: string): string[] {
+function candidateNames(text: string): string[] {
   const names = [...text.replace(/^(?:@\w+\s+)+/, "").matchAll(NAME)].map(([whole, quoted]) => quoted ?? whole);
   return [...new Set(names)].slice(0, SMALL_NAMES);
 }
 
 /** A small model cannot write JSON, so code proposes the names and the model gives the stance. */
-async function scoreNames({ model, signal }: Asker, texts: readonly string[]): Promise<Found[]> {
+async function scoreNames(asker: Asker, texts: readonly string[]): Promise<Found[]> {
   const asked = texts.flatMap((text, index) =>
     candidateNames(text).map(async (name): Promise<Found> => {
-      const messages = [{ role: "user" as const, text: smallStancePrompt(text, name) }];
-      const scores = await model.score?.({ messages, lead: "", choices: SMALL_STANCES, signal });
-      return { post: index + 1, name, stance: topLabel(softmax(scores?.choices.map(({ logProb }) => logProb) ?? [])) };
+      const stance = topLabel(await askLogits(asker, smallStancePrompt(text, name), SMALL_STANCES));
+      return { post: index + 1, name, stance };
     }),
   );
   return Promise.all(asked);
@@ -72,11 +71,8 @@ export async function extractMentions(
   posts: readonly Post[],
 ): Promise<{ mentions: Mention[]; unread: number }> {
   let unread = 0;
-  const batches = chunksOf(
-    posts.filter((post) => !isRepost(post)),
-    BATCH,
-  );
-  const mentions = await inBatches(asker, `posts of @${author} read`, batches, async (batch) => {
+  const reading = { items: posts.filter((post) => !isRepost(post)), size: BATCH, message: `posts of @${author} read` };
+  const mentions = await inBatches(asker, reading, async (batch) => {
     const texts = batch.map(({ text }) => clip(text, POST_CHARS));
     const found = await asker.remember(["extract", PROMPT_VERSION, texts], () => findTargets(asker, texts));
     if (!found) unread += batch.length;

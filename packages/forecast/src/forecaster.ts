@@ -2,7 +2,7 @@ import { modelAgent, openWorkspace } from "@tasteloop/agent";
 import { clip, hashOf, type Step, UserError } from "@tasteloop/core";
 import { NO_USAGE } from "@tasteloop/models";
 import { z } from "zod";
-import { type Asker, chunksOf, inBatches, parseOrNull } from "./asking.ts";
+import { type Asker, inBatches, parseOrNull } from "./asking.ts";
 import { firstIssue, Probabilities } from "./labels.ts";
 import type { Library } from "./library.ts";
 import { forecastPrompt, mendPrompt, PROMPT_VERSION } from "./prompts.ts";
@@ -95,19 +95,15 @@ export async function forecastAll<T extends Named>(
 ): Promise<Worked<T & Forecast>> {
   const { model, library, guidance, settings } = forecaster;
   const found = new Map<T, Forecast | undefined>();
-  const logs = await inBatches(
-    forecaster,
-    "targets forecast",
-    chunksOf(shuffled(items, "order"), settings.batch),
-    async (batch) => {
-      const targets = batch.map(({ name, kind }) => ({ name, kind }));
-      const { forecasts, log } = await forecaster.remember(
-        ["forecast", PROMPT_VERSION, library.key, guidance, settings.maxSteps, targets],
-        () => (model.score ? smallForecasts : agentForecasts)(forecaster, targets),
-      );
-      for (const [index, item] of batch.entries()) found.set(item, forecasts[index]);
-      return log;
-    },
-  );
+  const work = { items: shuffled(items, "order"), size: settings.batch, message: "targets forecast" };
+  const logs = await inBatches(forecaster, work, async (batch) => {
+    const targets = batch.map(({ name, kind }) => ({ name, kind }));
+    const { forecasts, log } = await forecaster.remember(
+      ["forecast", PROMPT_VERSION, library.key, guidance, settings.maxSteps, targets],
+      () => (model.score ? smallForecasts : agentForecasts)(forecaster, targets),
+    );
+    for (const [index, item] of batch.entries()) found.set(item, forecasts[index]);
+    return log;
+  });
   return { forecasts: items.map((item) => ({ ...item, ...(found.get(item) as Forecast) })), log: logs.join("\n") };
 }

@@ -1,3 +1,4 @@
+import { sum } from "@tasteloop/core";
 import { z } from "zod";
 
 export const LABELS = ["endorsing", "disendorsing", "neutral"] as const;
@@ -27,7 +28,7 @@ export function byLabel(value: (label: Label, index: number) => number): Probabi
 export function softmax(logits: readonly number[]): Probabilities {
   const top = Math.max(...logits);
   const weights = logits.map((logit) => Math.exp(logit - top));
-  const total = weights.reduce((sum, weight) => sum + weight);
+  const total = sum(weights);
   return byLabel((_, index) => (weights[index] ?? 0) / total);
 }
 

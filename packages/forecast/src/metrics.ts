@@ -26,34 +26,43 @@ export function brierOf({ label, probabilities }: ScoredRow): number {
 function rankingOf(rows: readonly ScoredRow[], label: Label): (weights: Weights) => { size: number; wins: number } {
   const sorted = rows.map((row, index) => ({ index, score: row.probabilities[label], hit: row.label === label }));
   sorted.sort((a, b) => a.score - b.score);
+  const order = Uint32Array.from(sorted, ({ index }) => index);
+  const hits = Uint8Array.from(sorted, ({ hit }) => Number(hit));
+  const endsTie = Uint8Array.from(sorted, ({ score }, place) => Number(sorted[place + 1]?.score !== score));
   return (weights) => {
-    let [size, wins, below, tiedHits, tiedMisses] = [0, 0, 0, 0, 0];
-    sorted.forEach(({ index, score, hit }, place) => {
-      if (hit) tiedHits += weights[index] ?? 0;
-      else tiedMisses += weights[index] ?? 0;
-      if (sorted[place + 1]?.score === score) return;
-      wins += tiedHits * (below + tiedMisses / 2);
+    let [size, wins, below, tiedHits, tied] = [0, 0, 0, 0, 0];
+    for (let place = 0; place < order.length; place++) {
+      const weight = weights[order[place] as number] as number;
+      tied += weight;
+      tiedHits += weight * (hits[place] as number);
+      if (!endsTie[place]) continue;
+      wins += tiedHits * (below + (tied - tiedHits) / 2);
       size += tiedHits;
-      below += tiedMisses;
-      tiedHits = tiedMisses = 0;
-    });
+      below += tied - tiedHits;
+      tiedHits = tied = 0;
+    }
     return { size, wins };
   };
 }
 
+function weightedMean(values: Float64Array, weights: Weights): number {
+  let total = 0;
+  for (let index = 0; index < values.length; index++) total += (values[index] as number) * (weights[index] as number);
+  return total / values.length;
+}
+
 function measurer(rows: readonly ScoredRow[]): (weights: Weights) => Metrics {
   const count = rows.length;
-  const errors = rows.map(brierOf);
-  const right = rows.map((row) => Number(topLabel(row.probabilities) === row.label));
+  const errors = Float64Array.from(rows, brierOf);
+  const right = Float64Array.from(rows, (row) => Number(topLabel(row.probabilities) === row.label));
   const rankings = LABELS.map((label) => rankingOf(rows, label));
   return (weights) => {
-    const mean = (values: number[]): number =>
-      values.reduce((sum, value, index) => sum + value * (weights[index] ?? 0), 0) / count;
+    const accuracy = weightedMean(right, weights);
     const present = rankings.map((ranking) => ranking(weights)).filter(({ size }) => size > 0);
-    if (present.length < 2) return { brierSkill: null, accuracy: mean(right), weightedAuroc: null };
+    if (present.length < 2) return { brierSkill: null, accuracy, weightedAuroc: null };
     const constant = present.reduce((left, { size }) => left - (size / count) ** 2, 1);
     const weightedAuroc = present.reduce((sum, { size, wins }) => sum + wins / (count - size) / count, 0);
-    return { brierSkill: 1 - mean(errors) / constant, accuracy: mean(right), weightedAuroc };
+    return { brierSkill: 1 - weightedMean(errors, weights) / constant, accuracy, weightedAuroc };
   };
 }
 
@@ -63,8 +72,10 @@ function* resamples(count: number): Generator<Weights> {
   for (let left = count > 10_000 ? 200 : 2000; left > 0; left--) {
     const weights = new Uint32Array(count);
     for (let draw = 0; draw < count; draw++) {
-      state = (state * 48_271) % 2_147_483_647;
-      weights[state % count] = (weights[state % count] ?? 0) + 1;
+      // A linear congruential generator, whose high bits are the good ones.
+      state = (Math.imul(state, 1_664_525) + 1_013_904_223) | 0;
+      const row = Math.floor(((state >>> 0) / 2 ** 32) * count);
+      weights[row] = (weights[row] as number) + 1;
     }
     yield weights;
   }

@@ -1,6 +1,6 @@
 import { clip } from "@tasteloop/core";
+import { askLogits } from "./asking.ts";
 import type { Forecast, Forecaster, Worked } from "./forecaster.ts";
-import { softmax } from "./labels.ts";
 import type { Library } from "./library.ts";
 import { SMALL_FORECASTS, smallForecastPrompt } from "./prompts.ts";
 import type { Named } from "./targets.ts";
@@ -25,12 +25,10 @@ function evidenceFor(library: Library, name: string): string {
 
 /** A small model cannot drive a shell, so code runs the sandbox's search for it, and its logits are the probabilities. */
 export async function smallForecasts(forecaster: Forecaster, targets: readonly Named[]): Promise<Worked<Forecast>> {
-  const { model, library, guidance, signal } = forecaster;
+  const { library, guidance } = forecaster;
   const forecasts = targets.map(async ({ name }): Promise<Forecast> => {
     const evidence = library.profile ? clip(library.profile, PROFILE_CHARS) : evidenceFor(library, name);
-    const messages = [{ role: "user" as const, text: smallForecastPrompt(guidance, evidence, name) }];
-    const scores = await model.score?.({ messages, lead: "", choices: SMALL_FORECASTS, signal });
-    const probabilities = softmax(scores?.choices.map(({ logProb }) => logProb) ?? []);
+    const probabilities = await askLogits(forecaster, smallForecastPrompt(guidance, evidence, name), SMALL_FORECASTS);
     return { probabilities, reason: evidence || "Nothing like it is in the archive." };
   });
   return { forecasts: await Promise.all(forecasts), log: "" };

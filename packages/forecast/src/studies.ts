@@ -10,7 +10,7 @@ import type { ScoredRow } from "./labels.ts";
 import type { Library } from "./library.ts";
 import { type Interval, type Scores, scoreRows, skillGain } from "./metrics.ts";
 import { PROMPT_VERSION, profilePrompt, versionOf } from "./prompts.ts";
-import type { Item } from "./test-set.ts";
+import { type Item, inPart } from "./test-set.ts";
 
 /** One line of a table of scores. */
 export interface Result {
@@ -35,10 +35,6 @@ export interface Measured {
 
 export function resultOf(study: string, model: string, rows: readonly ScoredRow[]): Result {
   return { study, model, prompt: null, calibrated: false, scores: scoreRows(rows), curves: curvesOf(rows) };
-}
-
-function inPart(items: readonly Item[], part: Item["part"]): Item[] {
-  return items.filter((item) => item.part === part);
 }
 
 function calibrated(calibration: Calibration, rows: readonly ScoredRow[]): ScoredRow[] {

@@ -1,5 +1,6 @@
+import { batchesOf, groupBy } from "@tasteloop/core";
 import { z } from "zod";
-import { type Asker, askJson, chunksOf } from "./asking.ts";
+import { type Asker, askJson } from "./asking.ts";
 import type { Mention } from "./extract.ts";
 import { mergePrompt, PROMPT_VERSION } from "./prompts.ts";
 
@@ -17,9 +18,11 @@ export interface Target extends Named {
 
 /** A link to a post holds its author and an id that gives its time. */
 const POST_LINK = /\/status(?:es)?\/\d|\bt\.co\/|\d{15}/;
+const NAMING = /^(?:v|id|p|list|abstract_id)=/;
+const TRACKING = /^(?:utm_\w+|ref\w*|source|via|share\w*|feature|si|[rst]|fbclid|gclid|igsh\w*)=/;
 const NAMES_AT_ONCE = 1000;
 
-export function keyOf(name: string): string {
+function keyOf(name: string): string {
   const plain = name
     .normalize("NFKD")
     .replace(/[\u0300-\u036f'’]/g, "")
@@ -28,11 +31,21 @@ export function keyOf(name: string): string {
   return (bare.match(/[\p{L}\p{N}\p{M}]+[+#]*/gu) ?? []).join(" ");
 }
 
-/** A link's query can say who shared it. Only a video's id is kept. */
-function withoutTracking(link: string): string {
-  return link.replace(/^(https?:\/\/[^?#]*)(?:\?(?:[^#]*&)?(v=[\w-]+))?.*/s, (_, page, video) =>
-    video ? `${page}?${video}` : page,
-  );
+/** A link with only those of its parameters that `keeps` passes. Any other text is left as it is. */
+function withOnly(link: string, keeps: (parameter: string) => boolean): string {
+  const [, page, query = ""] = /^(https?:\/\/[^?#]*)(?:\?([^#]*))?/.exec(link) ?? [];
+  const kept = query.split("&").filter((parameter) => parameter && keeps(parameter));
+  return page ? [page, ...(kept.length > 0 ? [kept.join("&")] : [])].join("?") : link;
+}
+
+/** A parameter can say who shared a link, so a forecaster is shown only those known to name the page. */
+function shownLink(link: string): string {
+  return withOnly(link, (parameter) => NAMING.test(parameter));
+}
+
+/** A parameter can also be all that tells two pages apart, so links are compared on all but those known to track. */
+function comparedLink(link: string): string {
+  return withOnly(link, (parameter) => !TRACKING.test(parameter));
 }
 
 async function aliasesOf(asker: Asker, names: string[]): Promise<string[][]> {
@@ -49,7 +62,7 @@ async function aliasesOf(asker: Asker, names: string[]): Promise<string[][]> {
  */
 export async function mergeTargets(asker: Asker, all: readonly Mention[], person: string): Promise<Target[]> {
   const mentions = all
-    .map((mention) => ({ ...mention, name: withoutTracking(mention.name).replace(/\s+/g, " ") }))
+    .map((mention) => ({ ...mention, name: shownLink(mention.name).replace(/\s+/g, " ") }))
     .filter(({ name }) => keyOf(name) && !POST_LINK.test(name) && !` ${keyOf(name)} `.includes(` ${keyOf(person)} `))
     .sort((a, b) => a.at.localeCompare(b.at));
   const parents = new Map<string, string>();
@@ -58,16 +71,20 @@ export async function mergeTargets(asker: Asker, all: readonly Mention[], person
     const [first = "", ...rest] = [...new Set(names.map((name) => rootOf(keyOf(name))))].sort();
     for (const root of rest) parents.set(root, first);
   };
-  for (const { name, url } of mentions) if (url && !POST_LINK.test(url)) join([name, withoutTracking(url)]);
+  for (const { name, url } of mentions) if (url && !POST_LINK.test(url)) join([name, comparedLink(url)]);
   const names = [...new Map(mentions.map(({ name }) => [keyOf(name), name])).values()].sort();
-  for (const chunk of chunksOf(names, NAMES_AT_ONCE)) (await aliasesOf(asker, chunk)).forEach(join);
+  for (const chunk of batchesOf(names, NAMES_AT_ONCE)) (await aliasesOf(asker, chunk)).forEach(join);
 
-  const targets = new Map<string, Target>();
-  for (const mention of mentions) {
-    const key = rootOf(keyOf(mention.name));
-    const target = targets.get(key) ?? { key, name: mention.name, kind: mention.kind, mentions: [] };
-    target.mentions.push(mention);
-    targets.set(key, target);
-  }
-  return [...targets.values()];
+  return [...groupBy(mentions, ({ name }) => rootOf(keyOf(name)))].map(([key, own]) => {
+    const { name, kind } = own[0] as Mention;
+    return { key, name, kind, mentions: own };
+  });
+}
+
+/** The targets that share no spelling or link with any of `seen`. A target's key holds only within its own month. */
+export function unseenBy(seen: readonly Target[], targets: readonly Target[]): Target[] {
+  const keysOf = ({ mentions }: Target): string[] =>
+    mentions.flatMap(({ name, url }) => (url ? [name, comparedLink(url)] : [name])).map(keyOf);
+  const known = new Set(seen.flatMap(keysOf));
+  return targets.filter((target) => !keysOf(target).some((key) => known.has(key)));
 }

@@ -4,7 +4,7 @@ import { LABELS, type Label } from "./labels.ts";
 import type { Named, Target } from "./targets.ts";
 
 /** The coach sees `coach`, `select` decides between prompts and fits calibration, and only `test` is reported. */
-export type Part = "coach" | "select" | "test";
+type Part = "coach" | "select" | "test";
 
 export interface Item extends Named {
   key: string;
@@ -24,6 +24,10 @@ export function neighboursOf(person: string, posts: readonly Post[], cutoff: str
   }
   const ranked = [...replies].sort(([a, ofA], [b, ofB]) => ofB - ofA || a.localeCompare(b));
   return ranked.slice(0, count).map(([handle]) => handle);
+}
+
+export function inPart(items: readonly Item[], part: Part): Item[] {
+  return items.filter((item) => item.part === part);
 }
 
 /** An order fixed by the names alone. */

@@ -3,7 +3,8 @@ import { expect, it, onTestFinished } from "vitest";
 import { type Handler, startEndpoint } from "../../../test/support/endpoint.ts";
 import { forecastAll } from "../src/forecaster.ts";
 import { readArchive } from "../src/index.ts";
-import { mergeTargets } from "../src/targets.ts";
+import { libraryOf } from "../src/library.ts";
+import { mergeTargets, unseenBy } from "../src/targets.ts";
 
 async function askerFor(handler: Handler) {
   const endpoint = await startEndpoint(handler);
@@ -37,6 +38,42 @@ it("merges targets by spelling, by link and by the model's word, and drops those
     ["C++"],
     ["C#"],
   ]);
+});
+
+async function targetsOf(...named: { name: string; url?: string }[]) {
+  const mentions = named.map((each) => ({ ...each, stance: "endorsing", author: "bob", at: "2024-01-01", text: "" }));
+  return mergeTargets(await askerFor(() => '{"same": []}'), mentions, "alice");
+}
+
+it("keeps apart pages that differ only in their query, and shows no parameter that could tell the author", async () => {
+  const targets = await targetsOf(
+    { name: "One paper", url: "https://example.org/forum?paper=1&utm_source=bob" },
+    { name: "The first paper", url: "https://example.org/forum?paper=1" },
+    { name: "Another paper", url: "https://example.org/forum?paper=2" },
+    { name: "https://example.org/item?id=1&from=bob#top" },
+    { name: "https://example.org/item?id=2" },
+  );
+  expect(targets.map(({ name }) => name)).toEqual([
+    "One paper",
+    "Another paper",
+    "https://example.org/item?id=1",
+    "https://example.org/item?id=2",
+  ]);
+});
+
+it("knows a target that the coach saw when a later month spells or links it otherwise", async () => {
+  const seen = await targetsOf({ name: "Walden", url: "https://example.org/walden" });
+  const later = await targetsOf({ name: "Walden" }, { name: "Dune" });
+  expect(later[0].key).not.toBe(seen[0].key);
+  expect(unseenBy(seen, later)).toMatchObject([{ name: "Dune" }]);
+});
+
+it("does not take a post's date for a mention of a title that is a year", () => {
+  const posts = [
+    { at: "2012-03-01", text: "Rain again." },
+    { at: "2013-01-01", text: "Saw 2012 at last." },
+  ];
+  expect(libraryOf({ posts }, "2024-01-01").search(["2012"])).toEqual(["- 2013-01-01 Saw 2012 at last."]);
 });
 
 it("has the agent mend an invalid forecast, and scores nothing when it never does", async () => {

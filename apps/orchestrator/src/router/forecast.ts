@@ -1,7 +1,9 @@
-import { Handle, Probabilities } from "@tasteloop/forecast";
+import { Probabilities } from "@tasteloop/forecast/labels";
+import { Handle } from "@tasteloop/forecast/posts";
 import { listArchives } from "@tasteloop/store/archives";
 import { listRuns } from "@tasteloop/store/forecasts";
 import { z } from "zod";
+import { searchArchive } from "../stages/forecast-search.ts";
 import { admin, reviewer, router, streamJob, viewer } from "./trpc.ts";
 
 const archives = (): Promise<typeof import("../stages/forecast-archives.ts")> =>
@@ -37,7 +39,7 @@ export const forecastRouter = router({
     .mutation((call) => streamJob(call, async (job) => (await archives()).forgetPerson(job, call.input.person))),
   search: admin
     .input(OfPerson.extend({ names: z.array(z.string()) }))
-    .query(async ({ ctx, input }) => (await archives()).searchArchive(ctx.store.db, input.person, input.names)),
+    .query(({ ctx, input }) => searchArchive(ctx.store.db, input.person, input.names)),
   score: admin
     .input(z.object({ path: z.string() }))
     .query(async ({ input }) => (await archives()).scoreFile(input.path)),

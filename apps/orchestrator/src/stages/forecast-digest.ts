@@ -59,7 +59,7 @@ async function lastRun(
 async function write(job: Job, options: DigestOptions): Promise<DigestResult> {
   const { person, model = job.config.roles.agent, days, threshold, limit, email } = options;
   const settings = job.config.forecast;
-  const send = email ? mailer(settings.smtp, email) : undefined;
+  const send = email ? mailer(settings.smtp, email, job.env) : undefined;
   const posts = await loadPerson(job.db, person);
   const neighbours = findNeighbours(job, person, posts, END_OF_TIME);
   const until = options.until

@@ -1,5 +1,6 @@
 import { hashOf, UserError } from "@tasteloop/core";
 import {
+  addDays,
   addMonths,
   baselines,
   buildTestSet,
@@ -9,6 +10,7 @@ import {
   type Forecaster,
   type Holdings,
   type Item,
+  inPart,
   libraryOf,
   measure,
   monthAfter,
@@ -17,6 +19,7 @@ import {
   type Result,
   readDocument,
   type Trial,
+  unseenBy,
   writeProfile,
 } from "@tasteloop/forecast";
 import { saveRun } from "@tasteloop/store/forecasts";
@@ -96,26 +99,27 @@ async function run(job: Job, options: ForecastOptions): Promise<ForecastReport> 
   if (sources.length > 0) await study("sources", { posts, sources });
 
   const involved = new Set(people);
+  // A coached prompt may give away what its coach was shown.
+  const coached = new Set(inPart(items, "coach").map(({ key }) => key));
+  const seen = targets.filter(({ key }) => coached.has(key));
   for (let skipped = 1; skipped <= later; skipped++) {
     const name = `month ${skipped + 1}`;
     const month = await gatherTargets(job, person, neighbours, monthAfter(cutoff, skipped), posts);
     notes.push(...month.notes);
     for (const handle of month.people) involved.add(handle);
-    // A coached prompt may give away what its coach was shown.
-    const unseen = month.targets.filter(({ key }) => !items.some((item) => item.part === "coach" && item.key === key));
     const test = explained([`In ${name}:`, ...month.notes], () =>
-      buildTestSet(unseen, person, { least: 1, most: settings.maxTargets }),
+      buildTestSet(unseenBy(seen, month.targets), person, { least: 1, most: settings.maxTargets }),
     );
-    const mixed = [
-      ...items.filter(({ part }) => part === "select"),
-      ...test.map((item): Item => ({ ...item, part: "test" })),
-    ];
+    const mixed = [...inPart(items, "select"), ...test.map((item): Item => ({ ...item, part: "test" }))];
     const owned = await askerFor(job, model, "forecaster", [...new Set([...people, ...month.people])]);
     results.push(
       ...baselines(forecaster.library, name, mixed),
       ...(await measure({ ...forecaster, ...owned }, name, mixed)).results,
     );
   }
+  const [end, last] = [monthAfter(cutoff, later).to, posts.at(-1)?.at.slice(0, 10) ?? ""];
+  if (addDays(last, 1) < end)
+    notes.push(`The posts of @${person} end on ${last}. What they endorsed from then up to ${end} counts as neutral.`);
 
   const { calibration } = main;
   const report = {

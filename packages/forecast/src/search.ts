@@ -1,0 +1,55 @@
+import type { Document } from "./archive/documents.ts";
+
+/** Scripts that are written without spaces have no word edges to respect. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
+const WORD_END = /[\p{L}\p{N}\p{M}_]$/u;
+const WORD_START = /^[\p{L}\p{N}\p{M}_]/u;
+
+function oneLine(text: string): string {
+  return text
+    .normalize()
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .trim();
+}
+
+/** The edges are checked after a plain match: look-behinds over Unicode classes make the scan many times slower. */
+function matcherOf(name: string): (line: string) => boolean {
+  const literal = oneLine(name).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const pattern = new RegExp(literal.replace(/['’]/g, "['’]").replaceAll(" ", "\\s+"), "gi");
+  const joins = (text: string, edge: RegExp): boolean => edge.test(text) && !UNSPACED.test(edge.exec(text)?.[0] ?? "");
+  return (line) => {
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(line); match; match = pattern.exec(line)) {
+      const [start, end] = [match.index, pattern.lastIndex];
+      const before = joins(line.slice(Math.max(0, start - 2), start), WORD_END) && joins(match[0], WORD_START);
+      if (!before && !(joins(line.slice(end, end + 2), WORD_START) && joins(match[0], WORD_END))) return true;
+      pattern.lastIndex = start + 1;
+    }
+    return false;
+  };
+}
+
+function finderOf(names: readonly string[]): (text: string) => boolean {
+  const matchers = names.filter((name) => name.trim()).map(matcherOf);
+  return (text) => matchers.some((matches) => matches(text));
+}
+
+export function lineOf({ at, text }: Document): string {
+  return `- ${at.slice(0, 10)} ${oneLine(text)}`;
+}
+
+/** The texts that hold any of the names as whole words, as lines, the newest first. Their dates are not searched. */
+export function searchTexts(texts: readonly Document[], names: readonly string[]): string[] {
+  const finds = finderOf(names);
+  return texts
+    .filter(({ text }) => finds(text.normalize()))
+    .map(lineOf)
+    .sort()
+    .reverse();
+}
+
+/** The longest run of ASCII letters and digits in a name. Every text that holds the name holds it, in some case. */
+export function needleOf(name: string): string {
+  const runs = name.normalize().match(/[a-z\d]+/gi) ?? [];
+  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest), "").toLowerCase();
+}
