@@ -1,4 +1,7 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
-export default defineConfig({ plugins: [react()], build: { chunkSizeWarningLimit: 800 } });
+export default defineConfig({
+  plugins: [react()],
+  build: { chunkSizeWarningLimit: 800, license: { fileName: "licenses.md" } },
+});

@@ -63,7 +63,9 @@ async function duringRound<T>(dir: string, env: NodeJS.ProcessEnv, work: () => P
 async function onPostgres(dir: string, url: string): Promise<Row[]> {
   console.error("seeding");
   const store = await openStore({ url });
-  await seed(store.db, 100_000).finally(() => store.close());
+  await seed(store.db, 100_000)
+    .then(() => store.db.execute("vacuum analyze"))
+    .finally(() => store.close());
   const env = { TASTELOOP_DATABASE_URL: url };
   return serving(dir, env, async (link) => {
     const open = (turns: number): Promise<Map<string, number[]>> =>

@@ -20,7 +20,7 @@ export const PAGES = {
     rounds.list.query(),
     rounds.loop.query(),
     overview.unscored.query(),
-    overview.spend.query(),
+    overview.roundCosts.query(),
     workers.overview.query(),
   ],
   forks: ({ forks, overview }, turn) => [

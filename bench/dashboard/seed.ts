@@ -74,13 +74,16 @@ export function evaluationOf(model: string, skill: number, questions: number): R
   return { model, protocol: { id: "seed", digest: "seed" }, stopped: null, leftOut: 0, maxTokens: 0, results };
 }
 
-export async function runStatements(db: Db, statements: string): Promise<void> {
-  for (const statement of statements.split(";")) await db.execute(sql.raw(statement));
+/** A replica checks no foreign keys, which would cost a query for each row. */
+export function runStatements(db: Db, statements: string): Promise<void> {
+  return db.transaction(async (tx): Promise<void> => {
+    for (const statement of `set local session_replication_role = replica; ${statements}`.split(";"))
+      await tx.execute(sql.raw(statement));
+  });
 }
 
 export async function seed(db: Db, size: number): Promise<void> {
   await runStatements(db, tablesOf(size));
   await saveTrajectories(db, [longRun()]);
   for (const skill of [2, 3, 4, 5]) await keepRun(db, evaluationOf(`model-${skill}`, skill, QUESTIONS), "test");
-  await db.execute(sql`vacuum analyze`);
 }

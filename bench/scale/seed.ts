@@ -45,7 +45,7 @@ function history(scale: number): string {
   from generate_series(1, ${rounds}) n, unnest(array['agent', 'generator', 'judge', 'eval', 'advice']) role;
   insert into students (id, base, adapter, fork_ids, task_ids, round, promoted_at, created_at)
   select left(md5('student' || n), 12), 'base', 'students/' || n,
-    (select json_agg(md5(fork::text)) from generate_series(1, n * 400) fork),
+    '[' || left((select string_agg('"' || md5(fork::text) || '"', ',') from generate_series(1, ${students * 400}) fork), n * 400 * 35 - 1) || ']',
     (select json_agg('t' || task) from generate_series(1, n * 120) task), n * 5 - 4, case when n % 2 = 1 then made end, made
   from generate_series(1, ${students}) n, lateral (select now() - (${students + 1} - n) * interval '5 hours' made) clock;
   insert into promotions (student_id, kind, reason, round)
@@ -70,7 +70,7 @@ function judgments(scale: number): string {
   select 'r' || n / 3, n % 3, n % 3, 'student', '["one","other"]', '{}' from generate_series(3, ${3000 * scale}) n;
   insert into tokens (name, role, digest) select 'reviewer ' || n, 'reviewer', md5(n::text) from generate_series(1, ${3 * scale}) n;
   insert into workers (id, host, pid, roles, concurrency, active, done, draining, seen_at, expires_at)
-  select n, 'host-' || n, 4000 + n, '["rollout","judge"]', 16, n % 17, n * 321, n = 2, now(), now() + interval '1 day'
+  select n, 'host-' || n, 4000 + n, '["rollout","replay"]', 16, n % 17, n * 321, n = 2, now(), now() + interval '1 day'
   from generate_series(1, ${3 * scale}) n`;
 }
 
@@ -113,6 +113,6 @@ export async function seedProject(project: Project): Promise<void> {
       await keepRun(db, evaluationOf(model, 3 + (place % 3) * 2 - (place > 2 ? 1 : 0), 1000 * scale), "test");
     await seedStudies(db, scale);
     await seedForecasts(db, scale);
-    await runStatements(db, "vacuum analyze");
+    await db.execute("vacuum analyze");
   });
 }

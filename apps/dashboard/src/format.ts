@@ -1,16 +1,11 @@
+export { percent, plural, sum } from "@tasteloop/core/numbers";
+
 export const LETTERS = ["A", "B"] as const;
+export const HORIZONS = ["in_prefix", "inferable", "next_step", "more_work"] as const;
 export const NONE = "–";
 
 export function count(value: number): string {
   return value.toLocaleString("en");
-}
-
-export function plural(value: number, noun: string): string {
-  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
-}
-
-export function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
 }
 
 /** A difference of two shares. */
@@ -21,6 +16,11 @@ export function points(share: number): string {
 export function dollars(usd: number): string {
   const digits = usd > 0 && usd < 0.1 ? { maximumSignificantDigits: 2 } : {};
   return usd.toLocaleString("en", { style: "currency", currency: "USD", ...digits });
+}
+
+/** Tokens of unknown price make a sum a lower bound. */
+export function cost({ usd, unpricedTokens }: { usd: number; unpricedTokens: number }): string {
+  return unpricedTokens > 0 ? `≥ ${dollars(usd)}` : dollars(usd);
 }
 
 export function moment(time: string | number): string {
@@ -42,11 +42,16 @@ export function words(name: string): string {
   return name.replaceAll("_", " ");
 }
 
-/** Ids are hashes, and eight digits tell them apart. */
-export function short(name: string): string {
-  return /^[0-9a-f]{12,}$/.test(name) ? name.slice(0, 8) : name;
+export function isId(name: string): boolean {
+  return /^[0-9a-f]{12,}$/.test(name);
 }
 
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
+/** Ids are hashes, and eight digits tell them apart. */
+export function short(name: string): string {
+  return isId(name) ? name.slice(0, 8) : name;
+}
+
+/** Those of the facts that are known, on one line. */
+export function facts(...all: (string | number | false | null | undefined)[]): string {
+  return all.filter(Boolean).join(" · ");
 }

@@ -1,13 +1,14 @@
 import { saveForks } from "@tasteloop/store/forks";
-import { currentStudent, saveDecision, saveStudent } from "@tasteloop/store/students";
+import { currentStudent } from "@tasteloop/store/students";
 import { expect, it, onTestFinished } from "vitest";
 import { cliJson } from "../../../test/support/cli.ts";
 import { startEndpoint } from "../../../test/support/endpoint.ts";
 import { sampleFork, taskIn } from "../../../test/support/samples.ts";
+import { seedStudents, studentSettings } from "../../orchestrator/test/scripted-students.ts";
 import { expectAccessible, openPage } from "./browser.ts";
 import { servedProject, skip } from "./project.ts";
 
-it.skipIf(skip)("ranks and compares models, shows their answers, and rolls a student back", async () => {
+it.skipIf(skip)("ranks, charts and compares models, and shows their answers", async () => {
   const endpoint = await startEndpoint(({ body, prompt }) =>
     body.reasoning_effort === "high" && prompt.includes("Option B:\nSort them by value.") ? "ANSWER: B" : "ANSWER: A",
   );
@@ -16,27 +17,42 @@ it.skipIf(skip)("ranks and compares models, shows their answers, and rolls a stu
   const { db, dir, env, url, signIn } = await servedProject({ "tasteloop.yaml": JSON.stringify({ models }) });
   const forks = Array.from({ length: 8 }, (_, index) => sampleFork({ id: `f${index}`, task: taskIn("test", index) }));
   await saveForks(db, forks, { imported: true });
+  await db.execute("update forks set horizon = case when id < 'f4' then 'more_work' else 'in_prefix' end");
   for (const model of ["fast@low", "fast@high"]) await cliJson(dir, ["eval", "--model", model], env);
-  for (const id of ["older", "newer"]) {
-    await saveStudent(db, { id, base: "base", adapter: id, forkIds: [], taskIds: [] });
-    await saveDecision(db, { studentId: id, kind: "promoted", reason: "It won." });
-  }
 
   const page = await openPage(signIn);
   await page.getByRole("link", { name: "Models" }).click();
   await page.getByRole("table", { name: "Leaderboard" }).getByRole("row").nth(1).getByText("fast@high").waitFor();
   await page.getByRole("row", { name: /^better \+100 .* 8 0$/ }).waitFor();
-  await expect.poll(() => page.locator(".recharts-line-dot").count()).toBe(2);
+  const chart = (title: string) => page.locator("section", { hasText: title });
+  await expect.poll(() => chart("by reasoning effort").locator(".recharts-line-dot").count()).toBe(2);
+  await expect.poll(() => chart("by time horizon").locator(".recharts-line-dot").count()).toBe(4);
+  expect(await chart("by time horizon").locator("svg").textContent()).toMatch(/in prefix.*more work/);
   await expectAccessible(page);
   await page.getByRole("button", { name: "Uplift" }).click();
   await page.getByText("tasteloop uplift").waitFor();
-  await page.getByRole("button", { name: "Students" }).click();
-  await page.getByRole("button", { name: "Roll back" }).click();
-  await page.getByText("Rolled back to older.").waitFor();
-  expect((await currentStudent(db))?.id).toBe("older");
-  await expectAccessible(page);
 
   await page.goto(`${url}/forks/f0`);
   await page.getByRole("row", { name: "fast@high B ✓ B ✓" }).waitFor();
   await page.getByRole("row", { name: "fast@low A ✗ B ✓" }).waitFor();
+});
+
+it.skipIf(skip)("promotes a student only when it wins, and rolls it back", async () => {
+  const { config } = await studentSettings();
+  const { db, signIn } = await servedProject({
+    "tasteloop.yaml": JSON.stringify({ ...config, loop: { promote: "ahead" } }),
+  });
+  await seedStudents(db, { current: "half" });
+  const page = await openPage(signIn.replace("/#", "/models?view=students#"));
+  const press = async (student: string, button: string) => {
+    const card = page.locator("section", { has: page.getByRole("heading", { name: `Student ${student}` }) });
+    await card.getByRole("button", { name: button }).click();
+    await card.getByRole("button", { name: "Working" }).waitFor({ state: "hidden" });
+    return [await card.getByRole("status").textContent(), (await currentStudent(db))?.id];
+  };
+  expect(await press("foolish", "Promote")).toEqual([expect.stringMatching(/^Not promoted: .* lost 4 of 8/), "half"]);
+  expect(await press("wise", "Promote")).toEqual([expect.stringMatching(/^Promoted: .* won 4 and lost 0/), "wise"]);
+  await page.getByText("Student wise advises now.").waitFor();
+  expect(await press("wise", "Roll back")).toEqual(["Rolled back to half.", "half"]);
+  await expectAccessible(page);
 });

@@ -1,4 +1,5 @@
 import { listRounds } from "@tasteloop/store/rounds";
+import { announceWorker } from "@tasteloop/store/workers";
 import { expect, it, onTestFinished } from "vitest";
 import { startCli } from "../../../test/support/cli.ts";
 import { startEndpoint } from "../../../test/support/endpoint.ts";
@@ -59,4 +60,29 @@ it.skipIf(skip)("steers a loop in another process, and starts one that outlives 
     .getByText(/reward/)
     .first()
     .waitFor();
+});
+
+it.skipIf(skip)("pages a long history with its costs, draws it as bands, and lists live workers", async () => {
+  const { db, url } = await servedProject();
+  const accuracy = { value: 0.5, interval: [0.4, 0.6] };
+  const scores = JSON.stringify({ questions: 9, student: accuracy, base: accuracy });
+  await db.execute(
+    `insert into rounds (number, benchmark_size, scores, finished_at) select n, n, '${scores}', now() from generate_series(1, 25) n`,
+  );
+  await db.execute(`insert into spend (role, model, round, calls, input, cached_input, output, reasoning, usd, unpriced_tokens)
+    select 'eval', md5(n::text), 15, 1, 0, 0, 0, 0, 0.5, 0 from generate_series(1, 3) n`);
+  const worker = { pid: 7, roles: ["rollout"], concurrency: 8, active: 3, done: 1200, draining: true };
+  await announceWorker(db, { ...worker, id: "alive", host: "north" }, 600);
+  await announceWorker(db, { ...worker, id: "dead", host: "south" }, -1);
+
+  const page = await openPage(url);
+  await page.getByRole("row", { name: "eval 3 students 3 0 0 0 $1.50" }).waitFor();
+  await expect.poll(() => page.locator(".recharts-area-area").count()).toBe(3);
+  expect(await page.locator(".recharts-errorBar").count()).toBe(0);
+  await page.getByRole("link", { name: "Rounds" }).click();
+  await page.getByRole("row", { name: "north pid 7 draining rollout 3 of 8 1,200" }).waitFor();
+  expect(await page.getByText("south").count()).toBe(0);
+  await page.getByRole("button", { name: "Next" }).click();
+  await page.getByText("Page 2 of 3").waitFor();
+  await page.getByRole("row", { name: /^15 15 9 .* \$1\.50/ }).waitFor();
 });

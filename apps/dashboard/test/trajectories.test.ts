@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { saveConsultations } from "@tasteloop/store/advice";
 import { saveTrajectories } from "@tasteloop/store/trajectories";
 import { expect, it } from "vitest";
 import { sampleTrajectory } from "../../../test/support/samples.ts";
@@ -19,6 +20,8 @@ it.skipIf(skip)("pages through a long run and its branch, and shortens a huge ou
   const parent = sampleTrajectory({ id: "parent", steps: steps(7000, "Parent") });
   const branch = sampleTrajectory({ id: "branch", steps: steps(300, "Branch"), outcome: { status: "failed" } });
   await saveTrajectories(db, [parent, { ...branch, parentId: "parent", branchStep: 120 }]);
+  const asked = { trajectoryId: "branch", number: 0, step: 220, studentId: "wise", options: ["Wait.", "Go on."] };
+  await saveConsultations(db, "branch", [{ ...asked, verdict: { choice: "B", confidence: 0.8 } }]);
   const page = await openPage(`${url}/trajectories`);
   await page.getByRole("row", { name: "train-0 2 1 of 1" }).waitFor();
   await expectAccessible(page);
@@ -42,6 +45,7 @@ it.skipIf(skip)("pages through a long run and its branch, and shortens a huge ou
   await says(119, "Parent");
   await says(120, "Branch");
   await says(220, "Branch");
+  await page.locator("li.warn").getByText("Student wise advised B, 80% sure").waitFor();
   await page.goto(`${url}/trajectories/parent?step=6999`);
   await page.getByText("Parent says 6999.").waitFor();
   await expectAccessible(page);

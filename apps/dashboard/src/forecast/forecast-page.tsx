@@ -1,9 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api, type Outputs, SLOW } from "../api.ts";
+import { NONE } from "../format.ts";
+import { Select } from "../parts/controls.tsx";
 import { Card, Empty, Page, Text } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Table } from "../parts/table.tsx";
+import { useSearch } from "../parts/use-search.ts";
 import { Needs } from "../session.tsx";
 import { Labelling } from "./labelling.tsx";
 import { Plots } from "./plots.tsx";
@@ -16,39 +19,16 @@ function figure({ scores }: Result, name: keyof Result["scores"]["intervals"]): 
   return value === null ? "undefined" : `${fixed(value)} (${interval?.map(fixed).join(" to ")})`;
 }
 
-function Picker({
-  label,
-  names,
-  value,
-  onPick,
-}: {
-  label: string;
-  names: string[];
-  value: number;
-  onPick(place: number): void;
-}): ReactNode {
-  return (
-    <select
-      aria-label={label}
-      value={value}
-      style={{ maxWidth: "60vw" }}
-      onChange={(event) => onPick(Number(event.target.value))}
-    >
-      {[...names.entries()].map(([place, name]) => (
-        <option key={place} value={place}>
-          {name}
-        </option>
-      ))}
-    </select>
-  );
+function nameOf({ study, model, prompt, calibrated }: Result): string {
+  return [study, model, prompt, calibrated && "calibrated"].filter(Boolean).join(", ");
 }
 
 function Scores({ results, trials }: Outputs["forecast"]["scores"]): ReactNode {
-  const [place, setPlace] = useState(results.findLastIndex(({ study, prompt }) => study === "archive" && prompt));
-  const names = results.map(({ study, model, prompt, calibrated }) =>
-    [study, model, prompt, calibrated && "calibrated"].filter(Boolean).join(", "),
-  );
-  const shown = results[place];
+  const [{ forecaster }] = useSearch();
+  const shown =
+    results.find((result) => nameOf(result) === forecaster) ??
+    results.findLast(({ study, prompt }) => study === "archive" && prompt);
+  const options = Object.fromEntries(results.map(nameOf).map((name) => [name, name]));
   return (
     <>
       <Card
@@ -61,7 +41,7 @@ function Scores({ results, trials }: Outputs["forecast"]["scores"]): ReactNode {
           columns={{
             Study: (row) => row.study,
             Model: (row) => row.model,
-            Prompt: (row) => row.prompt,
+            Prompt: (row) => row.prompt ?? NONE,
             Calibrated: (row) => (row.calibrated ? "yes" : "no"),
             Targets: (row) => row.scores.rows,
             "Brier skill": (row) => figure(row, "brierSkill"),
@@ -72,7 +52,7 @@ function Scores({ results, trials }: Outputs["forecast"]["scores"]): ReactNode {
       </Card>
       <Card
         title="Endorsing against the rest"
-        actions={<Picker label="Forecaster" names={names} value={place} onPick={setPlace} />}
+        actions={shown && <Select name="forecaster" label="Forecaster" value={nameOf(shown)} options={options} />}
       >
         {shown && <Plots curves={shown.curves} />}
       </Card>
@@ -88,7 +68,7 @@ function Scores({ results, trials }: Outputs["forecast"]["scores"]): ReactNode {
             Prompt: (row) => row.version,
             Brier: (row) => row.brier?.toFixed(3) ?? "no valid forecast",
             Kept: (row) => (row.kept ? "yes" : "no"),
-            Guidance: (row) => row.guidance && <Text prose>{row.guidance}</Text>,
+            Guidance: (row) => (row.guidance ? <Text prose>{row.guidance}</Text> : NONE),
           }}
         />
       </Card>
@@ -101,23 +81,24 @@ function TestSet({ setId, person, cutoff }: Outputs["forecast"]["runs"][number])
   return (
     <>
       <Loaded query={scores}>{(data) => <Scores {...data} />}</Loaded>
-      <Card title="Human baseline" note="Your line joins the scores once you have labelled the whole sample.">
-        <Needs least="reviewer">
-          <Labelling setId={setId} person={person} cutoff={cutoff} onDone={scores.refetch} />
-        </Needs>
-      </Card>
+      <Needs least="reviewer">
+        <Card title="Human baseline" note="Your line joins the scores once you have labelled the whole sample.">
+          <Labelling setId={setId} person={person} cutoff={cutoff} />
+        </Card>
+      </Needs>
     </>
   );
 }
 
 export function ForecastPage(): ReactNode {
-  const runs = useQuery(api.forecast.runs.queryOptions());
-  const [place, setPlace] = useState(0);
-  const sets = [...new Map(runs.data?.map((run) => [run.setId, run])).values()];
-  const set = sets[place] ?? sets[0];
-  const names = sets.map(({ person, cutoff }) => `@${person}, from ${cutoff}`);
+  const runs = useQuery(api.forecast.runs.queryOptions(undefined, SLOW));
+  const [search] = useSearch();
+  const set = runs.data?.find(({ setId }) => setId === search.set) ?? runs.data?.[0];
+  const options = Object.fromEntries(
+    runs.data?.map(({ setId, person, cutoff }) => [setId, `@${person}, from ${cutoff}`]) ?? [],
+  );
   return (
-    <Page title="Forecast" actions={set && <Picker label="Test set" names={names} value={place} onPick={setPlace} />}>
+    <Page title="Forecast" actions={set && <Select name="set" label="Test set" value={set.setId} options={options} />}>
       <Loaded query={runs}>
         {() =>
           set ? (

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, queryClient, STILL } from "../api.ts";
+import { percent } from "../format.ts";
 import { Problem } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 
@@ -8,21 +9,19 @@ interface Props {
   setId: string;
   person: string;
   cutoff: string;
-  onDone(): void;
 }
 
 const ANSWERS = { endorsing: "Endorses", disendorsing: "Disendorses", neutral: "Neither" };
 
-export function Labelling({ setId, person, cutoff, onDone }: Props): ReactNode {
+export function Labelling({ setId, person, cutoff }: Props): ReactNode {
   const [sure, setSure] = useState(0.8);
   const asking = api.forecast.question.queryOptions({ setId }, STILL);
   const question = useQuery(asking);
   const guess = useMutation(
     api.forecast.guess.mutationOptions({
-      onSuccess(next): void {
-        queryClient.setQueryData(asking.queryKey, next);
-        if (!next.next) onDone();
-      },
+      onSuccess: (question) => void queryClient.setQueryData(asking.queryKey, question),
+      // The scores change only with the last answer.
+      onSettled: (question) => (question?.next ? undefined : queryClient.invalidateQueries()),
     }),
   );
   const answer = (item: number, label: string): void => {
@@ -54,7 +53,7 @@ export function Labelling({ setId, person, cutoff, onDone }: Props): ReactNode {
                 value={sure}
                 onChange={(event) => setSure(Number(event.target.value))}
               />
-              {`${Math.round(sure * 100)}% sure`}
+              {`${percent(sure)} sure`}
             </div>
             <Problem error={guess.error} />
           </>

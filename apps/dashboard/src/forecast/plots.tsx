@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from "react";
-import { CartesianGrid, ReferenceLine, Scatter, ScatterChart, XAxis, YAxis } from "recharts";
+import { CartesianGrid, ComposedChart, Line, ReferenceLine, XAxis, YAxis } from "recharts";
 import type { Outputs } from "../api.ts";
 import { percent } from "../format.ts";
 
 type Curves = Outputs["forecast"]["scores"]["results"][number]["curves"];
 
+const COLOUR = "var(--series-0)";
 const AXIS = {
   domain: [0, 1],
   tickFormatter: percent,
@@ -16,14 +17,16 @@ function SquarePlot({
   title,
   caption,
   points,
+  dots,
 }: {
   title: string;
   caption: string;
   points: { x: number; y: number }[];
+  dots?: boolean;
 }): ReactNode {
   return (
     <figure>
-      <ScatterChart responsive width="100%" height={260} title={title} margin={{ top: 10, right: 20 }}>
+      <ComposedChart data={points} responsive width="100%" height={260} title={title} margin={{ top: 10, right: 20 }}>
         <CartesianGrid stroke="var(--line)" />
         <XAxis dataKey="x" type="number" {...AXIS} />
         <YAxis dataKey="y" type="number" width={46} {...AXIS} />
@@ -35,8 +38,15 @@ function SquarePlot({
           stroke="var(--quiet)"
           strokeDasharray="4 4"
         />
-        <Scatter data={points} line fill="var(--series-0)" isAnimationActive={false} />
-      </ScatterChart>
+        <Line
+          dataKey="y"
+          stroke={COLOUR}
+          strokeWidth={2}
+          dot={dots ? { r: 3.5, fill: COLOUR } : false}
+          activeDot={false}
+          isAnimationActive={false}
+        />
+      </ComposedChart>
       <figcaption className="quiet">{`${title}: ${caption}`}</figcaption>
     </figure>
   );
@@ -57,6 +67,7 @@ export function Plots({ curves: { good, others, thresholds, reliability } }: { c
           title="Calibration"
           caption="share endorsed (up) against the forecast (across)."
           points={reliability.map((bin) => ({ x: bin.forecast, y: bin.observed }))}
+          dots
         />
       </div>
       <div className="row">

@@ -2,11 +2,12 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, client, type Inputs, type Outputs, SLOW } from "../api.ts";
-import { count, LETTERS, words } from "../format.ts";
-import { Pager, SearchBox, Select, Tabs, usePage } from "../parts/controls.tsx";
+import { count, facts, HORIZONS, LETTERS, words } from "../format.ts";
+import { SearchBox, Select, Tabs } from "../parts/controls.tsx";
 import { Download } from "../parts/download.tsx";
 import { Badge, Empty, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { Pager, usePage } from "../parts/paging.tsx";
 import { oneOf, useSearch } from "../parts/use-search.ts";
 import { FunnelCard } from "./funnel.tsx";
 
@@ -16,7 +17,6 @@ const PAGE_SIZE = 20;
 const STATUSES = ["accepted", "proposed", "dropped"] as const;
 const METHODS = ["parallel", "detour"] as const;
 const SPLITS = ["train", "dev", "test"] as const;
-const HORIZONS = ["in_prefix", "inferable", "next_step", "more_work"] as const;
 
 function Filters({ filter }: { filter: Filter }): ReactNode {
   const counts = useQuery(api.overview.counts.queryOptions()).data;
@@ -50,7 +50,7 @@ function Line({ fork }: { fork: Outputs["forks"]["list"]["forks"][number] }): Re
         <Link to="/forks/$id" params={{ id }}>
           {task}
         </Link>
-        <span className="quiet">{[method, split, horizon && words(horizon)].filter(Boolean).join(" · ")}</span>
+        <span className="quiet">{facts(method, split, horizon && words(horizon))}</span>
         {dropReason && <Badge tone="warn">{words(dropReason)}</Badge>}
       </div>
       {LETTERS.map((letter, side) => (
@@ -76,7 +76,10 @@ export function ForkList(): ReactNode {
   const narrowed = Object.values(filter).filter(Boolean).length > 1;
   const input = { ...filter, ...usePage(PAGE_SIZE) };
   const query = useQuery(
-    api.forks.list.queryOptions(input, { ...(narrowed && SLOW), placeholderData: keepPreviousData }),
+    api.forks.list.queryOptions(input, {
+      ...((narrowed || input.offset > 0) && SLOW),
+      placeholderData: keepPreviousData,
+    }),
   );
   return (
     <Page
@@ -99,7 +102,9 @@ export function ForkList(): ReactNode {
                   </p>
                 )}
                 {forks.length === 0 && narrowed && (
-                  <Empty>No {filter.status} fork matches. Search takes whole words.</Empty>
+                  <Empty>
+                    No {filter.status} fork matches.{filter.search && " Search takes whole words."}
+                  </Empty>
                 )}
                 {forks.length === 0 && !narrowed && (
                   <Empty>

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, SLOW } from "../api.ts";
-import { words } from "../format.ts";
+import { facts, words } from "../format.ts";
 import { Badge, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { useId } from "../parts/use-search.ts";
@@ -32,7 +32,7 @@ export function ForkPage(): ReactNode {
         const note = (
           <>
             <Badge tone={TONES[status]}>{status}</Badge>
-            {[method, task.domain, split, round && `round ${round}`].filter(Boolean).join(" · ")}
+            {facts(method, task.domain, split, round && `round ${round}`)}
             <Link to="/trajectories/tasks/$id" params={{ id: task.id }}>
               All runs of this task
             </Link>

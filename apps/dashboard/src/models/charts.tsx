@@ -1,25 +1,28 @@
 import type { ReactNode } from "react";
 import type { Outputs } from "../api.ts";
-import { short, sum, words } from "../format.ts";
+import { HORIZONS, short, words } from "../format.ts";
 import { Card, Empty } from "../parts/layout.tsx";
 import { LineChart } from "../parts/line-chart.tsx";
 
 type Props = { ranked: Outputs["boards"]["report"]["leaderboard"] };
 
 const MOST_LINES = 6;
-const HORIZONS = ["in_prefix", "inferable", "next_step", "more_work"];
 const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 export function HorizonChart({ ranked }: Props): ReactNode {
   const series = ranked.slice(0, MOST_LINES).map(({ model, byHorizon }) => ({
     name: short(model),
-    points: byHorizon.map(({ name, accuracy }) => ({ x: HORIZONS.indexOf(name), ...accuracy })),
+    points: byHorizon.map(({ name, accuracy }) => ({
+      x: (HORIZONS as readonly string[]).indexOf(name),
+      ...accuracy,
+    })),
   }));
-  const known = sum(series.map(({ points }) => points.length)) > 0;
+  const known = series.some(({ points }) => points.length > 0);
+  const shown = ranked.length > MOST_LINES ? ` The best ${MOST_LINES} models are drawn.` : "";
   return (
     <Card
       title="Accuracy by time horizon"
-      note={known && "How much later work it takes to see which option was better."}
+      note={known && `How much later work it takes to see which option was better.${shown}`}
     >
       {known ? (
         <LineChart

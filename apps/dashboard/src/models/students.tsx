@@ -1,19 +1,24 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, client, type Outputs, resultOf, SLOW } from "../api.ts";
-import { count, moment, NONE, plural, short, words } from "../format.ts";
+import { count, facts, moment, NONE, plural, short, words } from "../format.ts";
 import { Interval } from "../parts/interval.tsx";
 import { Badge, Card, Empty, Problem } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { Paged } from "../parts/paging.tsx";
 import { Table } from "../parts/table.tsx";
 import { Needs, useMay } from "../session.tsx";
 
 type Student = Outputs["students"]["list"][number];
 
+const PAGE_STUDENTS = 10;
 const TONES = { current: "good", superseded: "plain", rolled_back: "bad", candidate: "warn" } as const;
 
 async function change({ id: studentId, state }: Student): Promise<string> {
-  if (state !== "current") return (await resultOf(client.students.promote.mutate({ studentId, again: true }))).reason;
+  if (state !== "current") {
+    const { promoted, reason } = await resultOf(client.students.promote.mutate({ studentId, again: true }));
+    return `${promoted ? "Promoted" : "Not promoted"}: ${reason}.`;
+  }
   const { current } = await resultOf(client.students.rollBack.mutate({ studentId }));
   return current ? `Rolled back to ${short(current)}.` : "Rolled back. No student advises now.";
 }
@@ -30,13 +35,13 @@ function StudentCard({ student }: { student: Student }): ReactNode {
       {action.isPending ? "Working…" : verb}
     </button>
   );
-  const facts = [
+  const line = facts(
     round ? `Round ${round}` : moment(createdAt),
     base,
     `${plural(forks, "fork")} of ${plural(tasks, "task")}`,
     previous && `${count(previous.added)} added and ${count(previous.removed)} removed since ${short(previous.id)}`,
     replaced && `replaced ${short(replaced)}`,
-  ];
+  );
   return (
     <Card
       title={`Student ${short(id)}`}
@@ -48,7 +53,7 @@ function StudentCard({ student }: { student: Student }): ReactNode {
         </div>
       }
     >
-      <p className="quiet">{facts.filter(Boolean).join(" · ")}</p>
+      <p className="quiet">{line}</p>
       {action.data && <p role="status">{action.data}</p>}
       <Problem error={action.error} />
       {decisions.length > 0 && (
@@ -67,6 +72,11 @@ function StudentCard({ student }: { student: Student }): ReactNode {
   );
 }
 
+function adviser(students: Student[]): string {
+  const current = students.find(({ state }) => state === "current");
+  return `${current ? `Student ${short(current.id)}` : "No student"} advises now.`;
+}
+
 export function Students(): ReactNode {
   return (
     <Loaded query={useQuery(api.students.list.queryOptions(undefined, SLOW))}>
@@ -80,11 +90,12 @@ export function Students(): ReactNode {
         ) : (
           <>
             <p className="quiet">
-              Newest first. Promote compares a student with the current one on dev questions, and keeps the better.
+              {adviser(students)} Promote compares a student with the current one on dev questions, and keeps the
+              better.
             </p>
-            {students.map((student) => (
-              <StudentCard key={student.id} student={student} />
-            ))}
+            <Paged rows={students} size={PAGE_STUDENTS}>
+              {(page) => page.map((student) => <StudentCard key={student.id} student={student} />)}
+            </Paged>
             <Needs least="admin" />
           </>
         )

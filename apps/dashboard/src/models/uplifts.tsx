@@ -5,8 +5,10 @@ import { count, moment, NONE, plural, short } from "../format.ts";
 import { Interval } from "../parts/interval.tsx";
 import { Card, Empty } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { Paged } from "../parts/paging.tsx";
 import { Table } from "../parts/table.tsx";
 
+const PAGE_STUDIES = 10;
 const ARMS = { none: "No advice", student: "The student's advice", correct: "Correct advice" };
 
 function Uplift({ study }: { study: Outputs["advice"]["uplifts"][number] }): ReactNode {
@@ -45,7 +47,9 @@ export function Uplifts(): ReactNode {
             </Empty>
           </Card>
         ) : (
-          studies.map((study) => <Uplift key={study.id} study={study} />)
+          <Paged rows={studies} size={PAGE_STUDIES}>
+            {(page) => page.map((study) => <Uplift key={study.id} study={study} />)}
+          </Paged>
         )
       }
     </Loaded>

@@ -1,5 +1,5 @@
 import type { Outputs } from "../api.ts";
-import { count, duration, percent, plural, sum } from "../format.ts";
+import { count, dollars, duration, percent, plural, sum } from "../format.ts";
 
 const STUCK_SECONDS = 900;
 const MOST_UNSCORED = 0.2;
@@ -32,12 +32,14 @@ function* ofLoop({ rounds, loop, team }: Facts): Generator<string> {
   }
 }
 
-function* ofSpend({ spend: { byRole, budget, settingsError } }: Facts): Generator<string> {
+function* ofSpend({ spend: { byRole, unanswered, budget, settingsError } }: Facts): Generator<string> {
   if (settingsError) yield settingsError;
   for (const key of ["usd", "unpricedTokens"] as const) {
-    const used = budget?.[key] ? sum(byRole.map((row) => row[key])) / budget[key] : 0;
-    if (used >= NEAR_BUDGET) yield `${percent(used)} of budget.${key} is spent. The loop stops when all of it is.`;
+    const used = budget?.[key] ? sum([...byRole, unanswered].map((row) => row[key])) / budget[key] : 0;
+    if (used >= NEAR_BUDGET) yield `${percent(used)} of budget.${key} is used. The loop stops when all of it is.`;
   }
+  if (unanswered.usd > 0)
+    yield `Calls that never returned count as ${dollars(unanswered.usd)} of the budget. Run: tasteloop spend`;
 }
 
 /** What a person should look at, most pressing first. */

@@ -1,14 +1,12 @@
 import type { ReactNode } from "react";
-import type { Outputs } from "../api.ts";
 import { count, moment, plural } from "../format.ts";
 import { Tabs } from "../parts/controls.tsx";
 import { estimateOf } from "../parts/interval.tsx";
 import { Card, Empty } from "../parts/layout.tsx";
 import { LineChart, type Series } from "../parts/line-chart.tsx";
 import { oneOf, useSearch } from "../parts/use-search.ts";
-import { RoundTable } from "../rounds/round-table.tsx";
+import { type Round, RoundTable } from "../rounds/round-table.tsx";
 
-type Round = Outputs["rounds"]["list"][number];
 type Props = { rounds: Round[] };
 
 interface Axis {
@@ -42,7 +40,7 @@ export function Growth({ rounds }: Props): ReactNode {
   const sized = rounds.filter(({ benchmarkSize }) => benchmarkSize !== null);
   const size = {
     name: "Accepted forks",
-    points: sized.map((round) => ({ x: AXES[by].of(round), value: round.benchmarkSize })),
+    points: sized.map((round) => ({ x: AXES[by].of(round), value: round.benchmarkSize ?? 0 })),
   };
   const title = "Benchmark size and student accuracy";
   if (rounds.length === 0) {
@@ -79,7 +77,7 @@ export function Growth({ rounds }: Props): ReactNode {
           guessing
         />
       )}
-      <RoundTable rounds={rounds.slice(-3)} />
+      <RoundTable rounds={rounds.slice(-3).reverse()} />
     </Card>
   );
 }

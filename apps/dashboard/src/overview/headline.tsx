@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, type Outputs } from "../api.ts";
-import { count, dollars, NONE, percent, plural, sum } from "../format.ts";
+import { cost, count, dollars, NONE, percent, plural, sum } from "../format.ts";
 import { Stat } from "../parts/layout.tsx";
 
 const FORK_MAKERS = ["generator", "judge"];
@@ -20,7 +20,7 @@ export function Headline({ rounds }: { rounds: Outputs["rounds"]["list"] }): Rea
     spend.byRole.filter(({ role }) => FORK_MAKERS.some((name) => role.startsWith(name))).map((row) => row.usd),
   );
   const mined = accepted - imported;
-  const atLeast = (value: number): string => (unpriced > 0 ? `≥ ${dollars(value)}` : dollars(value));
+  const atLeast = (value: number): string => cost({ usd: value, unpricedTokens: unpriced });
   return (
     <div className="stats">
       <Stat
@@ -29,7 +29,7 @@ export function Headline({ rounds }: { rounds: Outputs["rounds"]["list"] }): Rea
         note={
           last && before
             ? `${growth < 0 ? "" : "+"}${count(growth)} in round ${last.number}`
-            : `${plural(counts.tasks, "task")}`
+            : plural(counts.tasks, "task")
         }
       />
       <Stat

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { useKeys } from "./use-keys.ts";
-import { useSearch, wholeNumber } from "./use-search.ts";
+import { useSearch } from "./use-search.ts";
 
 const TYPING_MS = 200;
 
@@ -70,31 +70,5 @@ export function SearchBox({ label }: { label: string }): ReactNode {
       maxLength={200}
       onChange={(event) => typed(event.target.value)}
     />
-  );
-}
-
-/** The rows to ask for: one more than a page, which tells whether there is a next. */
-export function usePage(size: number): { offset: number; limit: number } {
-  return { offset: wholeNumber(useSearch()[0].page) * size, limit: size + 1 };
-}
-
-export function Pager({ more }: { more: boolean }): ReactNode {
-  const [search, setSearch] = useSearch();
-  const page = wholeNumber(search.page);
-  const go = (to: number): void => {
-    setSearch({ page: to > 0 ? String(to) : undefined });
-    scrollTo(0, 0);
-  };
-  if (page === 0 && !more) return null;
-  return (
-    <div className="row">
-      <button type="button" disabled={page === 0} onClick={() => go(page - 1)}>
-        Previous
-      </button>
-      <span className="quiet">Page {page + 1}</span>
-      <button type="button" disabled={!more} onClick={() => go(page + 1)}>
-        Next
-      </button>
-    </div>
   );
 }

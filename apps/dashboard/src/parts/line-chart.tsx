@@ -4,8 +4,7 @@ import { count, percent } from "../format.ts";
 
 export interface Point {
   x: number;
-  /** Null breaks the line. */
-  value: number | null;
+  value: number;
   low?: number;
   high?: number;
 }
@@ -29,10 +28,10 @@ interface Props {
 }
 
 /** One x, with each series' point there. */
-type Row = { x: number; size?: number | null; points: (Point | undefined)[] };
+type Row = { x: number; size?: number; points: (Point | undefined)[] };
 
 const SHIFT = 6;
-const MOST_DOTS = 40;
+const MOST_DOTS = 20;
 const AXIS = { stroke: "var(--line)", tickLine: false, tick: { fill: "var(--quiet)", fontSize: 12 } };
 
 function colourOf(place: number): string {
@@ -41,15 +40,19 @@ function colourOf(place: number): string {
 
 function reach(point: Point | undefined): [number, number] | undefined {
   const { value, low, high } = point ?? {};
-  return value == null || low === undefined || high === undefined ? undefined : [value - low, high - value];
+  return value === undefined || low === undefined || high === undefined ? undefined : [value - low, high - value];
+}
+
+function band(point: Point | undefined): [number, number] | undefined {
+  return point?.low === undefined || point.high === undefined ? undefined : [point.low, point.high];
 }
 
 function rowsOf({ series, behind }: Props): Row[] {
-  const xs = new Set([...series, ...(behind ? [behind] : [])].flatMap(({ points }) => points.map(({ x }) => x)));
-  const at = ({ points }: Series, x: number): Point | undefined => points.findLast((point) => point.x === x);
-  return [...xs]
+  const byX = (points: Point[]): Map<number, Point> => new Map(points.map((point) => [point.x, point]));
+  const [lines, sizes] = [series.map(({ points }) => byX(points)), byX(behind?.points ?? [])];
+  return [...new Set([sizes, ...lines].flatMap((line) => [...line.keys()]))]
     .sort((a, b) => a - b)
-    .map((x) => ({ x, size: behind && at(behind, x)?.value, points: series.map((line) => at(line, x)) }));
+    .map((x) => ({ x, size: sizes.get(x)?.value, points: lines.map((line) => line.get(x)) }));
 }
 
 function Readout({ row, series, behind, xLabel = count, yLabel = percent }: Props & { row: Row }): ReactNode {
@@ -59,10 +62,43 @@ function Readout({ row, series, behind, xLabel = count, yLabel = percent }: Prop
       {series.map(({ name }, place) => {
         const { value, low, high = 0 } = row.points[place] ?? {};
         const interval = low === undefined ? "" : ` (${yLabel(low)} to ${yLabel(high)})`;
-        return value != null && <div key={name}>{`${name}: ${yLabel(value)}${interval}`}</div>;
+        return value !== undefined && <div key={name}>{`${name}: ${yLabel(value)}${interval}`}</div>;
       })}
-      {row.size != null && <div>{`${behind?.name}: ${count(row.size)}`}</div>}
+      {row.size !== undefined && <div>{`${behind?.name}: ${count(row.size)}`}</div>}
     </div>
+  );
+}
+
+/** One series. A few points are dots with whiskers, and many are a line in a band. */
+function Trace({ line: { points }, place, among }: { line: Series; place: number; among: number }): ReactNode {
+  const [stroke, few] = [colourOf(place), points.length <= MOST_DOTS];
+  // Side by side, so that whiskers do not hide each other.
+  const shift = few && points.some(band) ? SHIFT * (place - (among - 1) / 2) : 0;
+  const style = { stroke, transform: `translate(${shift})`, isAnimationActive: false };
+  return (
+    <>
+      {!few && points.some(band) && (
+        <Area
+          dataKey={(row: Row) => band(row.points[place])}
+          {...style}
+          stroke="none"
+          fill={stroke}
+          fillOpacity={0.16}
+          activeDot={false}
+          connectNulls
+        />
+      )}
+      <Line
+        dataKey={(row: Row) => row.points[place]?.value}
+        strokeWidth={2}
+        dot={few && { r: 3.5, fill: stroke }}
+        activeDot={false}
+        connectNulls
+        {...style}
+      >
+        {few && <ErrorBar dataKey={(row: Row) => reach(row.points[place])} width={3} strokeWidth={1.25} {...style} />}
+      </Line>
+    </>
   );
 }
 
@@ -116,26 +152,9 @@ export function LineChart(props: Props): ReactNode {
           />
         )}
         {guessing && <ReferenceLine y={0.25} stroke="var(--quiet)" strokeDasharray="4 4" />}
-        {series.map(({ name, points }, place) => {
-          const stroke = colourOf(place);
-          // Side by side, so that intervals do not hide each other.
-          const shift = points.some(reach) ? SHIFT * (place - (series.length - 1) / 2) : 0;
-          const style = { stroke, transform: `translate(${shift})`, isAnimationActive: false };
-          const dot = (rows.length <= MOST_DOTS || points.some(reach)) && { r: 3.5, fill: stroke };
-          return (
-            <Line
-              key={name}
-              dataKey={(row: Row) => row.points[place]?.value}
-              strokeWidth={2}
-              dot={dot}
-              activeDot={false}
-              connectNulls={points.every(({ value }) => value !== null)}
-              {...style}
-            >
-              <ErrorBar dataKey={(row: Row) => reach(row.points[place])} width={3} strokeWidth={1.25} {...style} />
-            </Line>
-          );
-        })}
+        {series.map((line, place) => (
+          <Trace key={line.name} line={line} place={place} among={series.length} />
+        ))}
         <Tooltip
           isAnimationActive={false}
           content={({ label: x }) => {

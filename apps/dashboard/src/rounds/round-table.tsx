@@ -26,7 +26,6 @@ function state({ finishedAt, error, stage, studentId, promoted }: Round): ReactN
   return promoted ? "Promoted" : "Not promoted";
 }
 
-/** Newest first. */
 export function RoundTable({
   rounds,
   more,
@@ -37,7 +36,7 @@ export function RoundTable({
   return (
     <Table
       label="Rounds"
-      rows={rounds.toReversed()}
+      rows={rounds}
       columns={{
         Round: ({ number }) => number,
         Forks: ({ benchmarkSize }) => (benchmarkSize === null ? NONE : count(benchmarkSize)),

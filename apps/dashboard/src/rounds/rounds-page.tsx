@@ -2,22 +2,23 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, SLOW } from "../api.ts";
-import { count, dollars, duration, moment, NONE, percent, sum } from "../format.ts";
+import { cost, count, duration, moment, NONE, percent } from "../format.ts";
 import { Card, Empty, Page } from "../parts/layout.tsx";
 import { LineChart } from "../parts/line-chart.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { Paged } from "../parts/paging.tsx";
 import { Table } from "../parts/table.tsx";
 import { Needs } from "../session.tsx";
 import { Live } from "./live.tsx";
 import { type Round, RoundTable } from "./round-table.tsx";
 import { Team } from "./team.tsx";
 
+const PAGE_ROUNDS = 10;
+
 function History({ rounds }: { rounds: Round[] }): ReactNode {
-  const spend = useQuery(api.overview.spend.queryOptions()).data?.byRound ?? [];
-  const cost = ({ number }: Round): string => {
-    const own = spend.filter(({ round }) => round === number);
-    return `${own.some(({ unpricedTokens }) => unpricedTokens > 0) ? "≥ " : ""}${dollars(sum(own.map(({ usd }) => usd)))}`;
-  };
+  const costs = new Map(
+    useQuery(api.overview.roundCosts.queryOptions(undefined, SLOW)).data?.map((row) => [row.round, row]),
+  );
   const took = ({ startedAt, finishedAt }: Round): string =>
     finishedAt ? duration((Date.parse(finishedAt) - Date.parse(startedAt)) / 1000) : NONE;
   return (
@@ -27,14 +28,18 @@ function History({ rounds }: { rounds: Round[] }): ReactNode {
           No round has run yet. Start one above, or with <code>tasteloop run</code>.
         </Empty>
       ) : (
-        <RoundTable
-          rounds={rounds}
-          more={{
-            Started: ({ startedAt }) => <span className="unbroken">{moment(startedAt)}</span>,
-            Took: took,
-            Cost: cost,
-          }}
-        />
+        <Paged rows={rounds.toReversed()} size={PAGE_ROUNDS}>
+          {(page) => (
+            <RoundTable
+              rounds={page}
+              more={{
+                Started: ({ startedAt }) => <span className="unbroken">{moment(startedAt)}</span>,
+                Took: took,
+                Cost: ({ number }) => cost(costs.get(number) ?? { usd: 0, unpricedTokens: 0 }),
+              }}
+            />
+          )}
+        </Paged>
       )}
     </Card>
   );
@@ -105,14 +110,16 @@ export function RoundsPage(): ReactNode {
           <>
             <Live round={rounds.at(-1)} />
             <Needs least="admin" />
+            <History rounds={rounds} />
             <div className="columns">
-              <Loss rounds={rounds} />
               <div className="stack">
-                <Team />
+                <Loss rounds={rounds} />
                 <Failures />
               </div>
+              <div className="stack">
+                <Team />
+              </div>
             </div>
-            <History rounds={rounds} />
           </>
         )}
       </Loaded>

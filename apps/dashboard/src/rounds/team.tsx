@@ -35,9 +35,13 @@ export function Team(): ReactNode {
                 label="Workers"
                 rows={workers}
                 columns={{
-                  Worker: ({ host, pid, draining }) => `${host} (${pid})${draining ? ", draining" : ""}`,
+                  Worker: ({ host, pid, draining }) => (
+                    <>
+                      {host} <span className="quiet">pid {pid}</span> {draining && <Badge tone="warn">draining</Badge>}
+                    </>
+                  ),
                   Roles: ({ roles }) => roles.join(", "),
-                  Active: ({ active }) => count(active),
+                  Active: ({ active, concurrency }) => `${active} of ${concurrency}`,
                   Done: ({ done }) => count(done),
                 }}
               />

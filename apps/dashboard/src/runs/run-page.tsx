@@ -2,10 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, STILL } from "../api.ts";
-import { count, plural, short, words } from "../format.ts";
+import { count, facts, plural, short, words } from "../format.ts";
 import { Empty, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { useId, useSearch, wholeNumber } from "../parts/use-search.ts";
+import { Consultation } from "./consultation.tsx";
 import { Outcome } from "./outcome.tsx";
 import { Step } from "./step.tsx";
 
@@ -46,22 +47,24 @@ export function RunPage(): ReactNode {
   const [{ step }] = useSearch();
   const chosen = wholeNumber(step);
   const from = chosen - (chosen % PAGE_STEPS);
+  const id = useId();
+  const advice = useQuery(api.advice.consultations.queryOptions({ trajectoryId: id }, STILL)).data ?? [];
   return (
-    <Loaded query={useQuery(api.runs.steps.queryOptions({ id: useId(), from }, STILL))}>
+    <Loaded query={useQuery(api.runs.steps.queryOptions({ id, from }, STILL))}>
       {(run) => {
         const { task, taskId, outcome, model, source, stepCount, stop, round, advisedBy, parentId, branchStep } = run;
-        const facts = [
+        const line = facts(
           model,
           source,
           plural(stepCount, "step"),
           stop && words(stop),
           round && `round ${round}`,
           advisedBy && `advised by ${short(advisedBy)}`,
-        ];
+        );
         const note = (
           <>
             <Outcome outcome={outcome} />
-            {facts.filter(Boolean).join(" · ")}
+            {line}
             <Link to="/trajectories/tasks/$id" params={{ id: taskId }}>
               Instruction and other runs
             </Link>
@@ -79,7 +82,9 @@ export function RunPage(): ReactNode {
             {run.steps.length === 0 && <Empty>This run has no step {chosen}.</Empty>}
             <ol className="steps">
               {run.steps.map((shown) => (
-                <Step key={shown.number} run={run} step={shown} chosen={String(shown.number) === step} />
+                <Step key={shown.number} run={run} step={shown} chosen={String(shown.number) === step}>
+                  {advice.map((asked) => asked.step === shown.number && <Consultation key={asked.number} {...asked} />)}
+                </Step>
               ))}
             </ol>
             <Stepper from={from} total={stepCount} />

@@ -25,7 +25,15 @@ function reveal(element: HTMLElement | null): void {
   requestAnimationFrame(() => element?.scrollIntoView());
 }
 
-export function Step({ run, step, chosen }: { run: Run; step: Shown; chosen: boolean }): ReactNode {
+interface Props {
+  run: Run;
+  step: Shown;
+  chosen: boolean;
+  /** What came before the step. */
+  children: ReactNode;
+}
+
+export function Step({ run, step, chosen, children }: Props): ReactNode {
   const { number, clipped, value } = step;
   const whole = async (): Promise<string> =>
     JSON.stringify(await client.runs.wholeStep.query({ id: run.id, step: number }), null, 2);
@@ -42,6 +50,7 @@ export function Step({ run, step, chosen }: { run: Run; step: Shown; chosen: boo
           </Download>
         )}
       </div>
+      {children}
       {value.reasoning && (
         <details>
           <summary>Reasoning</summary>

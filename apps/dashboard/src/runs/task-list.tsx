@@ -3,9 +3,10 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, SLOW } from "../api.ts";
 import { count, NONE } from "../format.ts";
-import { Pager, SearchBox, usePage } from "../parts/controls.tsx";
+import { SearchBox } from "../parts/controls.tsx";
 import { Empty, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { Pager, usePage } from "../parts/paging.tsx";
 import { Table } from "../parts/table.tsx";
 import { useSearch } from "../parts/use-search.ts";
 
@@ -49,7 +50,7 @@ export function TaskList(): ReactNode {
                       ) : (
                         <span className="unbroken">
                           <progress aria-hidden="true" className="small" value={passed} max={passed + failed} />{" "}
-                          {passed} of {passed + failed}
+                          {count(passed)} of {count(passed + failed)}
                         </span>
                       ),
                     Domain: ({ domain }) => domain,

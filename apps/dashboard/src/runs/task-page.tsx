@@ -2,25 +2,28 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, type Outputs, SLOW, STILL } from "../api.ts";
-import { plural } from "../format.ts";
+import { facts, plural } from "../format.ts";
 import { Card, Empty, Page, Text } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { Paged } from "../parts/paging.tsx";
 import { useId } from "../parts/use-search.ts";
 import { Outcome } from "./outcome.tsx";
 
 type Node = Outputs["experiments"]["tree"][number];
 
+const PAGE_RUNS = 30;
+
 interface TreeProps {
   byParent: Map<string | null, Node[]>;
-  parent: string | null;
+  runs: Node[];
   longest: number;
 }
 
-function Tree({ byParent, parent, longest }: TreeProps): ReactNode {
+function Tree({ byParent, runs, longest }: TreeProps): ReactNode {
   const width = (steps: number): string => `${(100 * steps) / longest}%`;
   return (
     <ul className="tree">
-      {byParent.get(parent)?.map(({ id, branchStep, stepCount, outcome, round }) => (
+      {runs.map(({ id, branchStep, stepCount, outcome, round }) => (
         <li key={id}>
           <div className="run">
             <div className="row">
@@ -29,13 +32,11 @@ function Tree({ byParent, parent, longest }: TreeProps): ReactNode {
               </Link>
               <Outcome outcome={outcome} />
               <span className="quiet">
-                {[
+                {facts(
                   branchStep !== null && `from step ${branchStep}`,
                   plural(stepCount, "step"),
                   round && `round ${round}`,
-                ]
-                  .filter(Boolean)
-                  .join(" · ")}
+                )}
               </span>
             </div>
             <div className={`lane ${outcome.status}`}>
@@ -43,10 +44,27 @@ function Tree({ byParent, parent, longest }: TreeProps): ReactNode {
               <span style={{ width: width(stepCount - (branchStep ?? 0)) }} />
             </div>
           </div>
-          {byParent.has(id) && <Tree byParent={byParent} parent={id} longest={longest} />}
+          {byParent.has(id) && <Tree byParent={byParent} runs={byParent.get(id) ?? []} longest={longest} />}
         </li>
       ))}
     </ul>
+  );
+}
+
+function Runs({ nodes }: { nodes: Node[] }): ReactNode {
+  if (nodes.length === 0) return <Empty>No run of this task is stored.</Empty>;
+  const byParent = Map.groupBy(nodes, ({ parentId }) => parentId);
+  const roots = byParent.get(null) ?? [];
+  const longest = nodes.reduce((most, { stepCount }) => Math.max(most, stepCount), 1);
+  return (
+    <>
+      <p className="quiet">
+        {plural(roots.length, "run")} and {plural(nodes.length - roots.length, "branch", "branches")}, newest run first.
+      </p>
+      <Paged rows={roots.toReversed()} size={PAGE_RUNS}>
+        {(runs) => <Tree byParent={byParent} runs={runs} longest={longest} />}
+      </Paged>
+    </>
   );
 }
 
@@ -74,19 +92,7 @@ export function TaskPage(): ReactNode {
             title="Runs and their branches"
             note="A bar is as long as its run. The dotted part is the steps that a branch shares with its parent."
           >
-            <Loaded query={tree}>
-              {(nodes) =>
-                nodes.length === 0 ? (
-                  <Empty>No run of this task is stored.</Empty>
-                ) : (
-                  <Tree
-                    byParent={Map.groupBy(nodes, ({ parentId }) => parentId)}
-                    parent={null}
-                    longest={Math.max(1, ...nodes.map(({ stepCount }) => stepCount))}
-                  />
-                )
-              }
-            </Loaded>
+            <Loaded query={tree}>{(nodes) => <Runs nodes={nodes} />}</Loaded>
           </Card>
         </Page>
       )}

@@ -1,7 +1,7 @@
 import { messageOf } from "@tasteloop/core";
 import { countRejections } from "@tasteloop/store/candidates";
-import { countAll, countUnscored } from "@tasteloop/store/counts";
-import { spendByRole, spendByRound } from "@tasteloop/store/spend";
+import { costByRound, countAll, countUnscored } from "@tasteloop/store/counts";
+import { loadBalance, spendByRole } from "@tasteloop/store/spend";
 import { loadConfig } from "../config.ts";
 import { recent } from "../pages/recent.ts";
 import { router, viewer } from "./trpc.ts";
@@ -19,7 +19,8 @@ export const overviewRouter = router({
       ({ budget }) => ({ budget, settingsError: null }),
       (error: unknown) => ({ budget: null, settingsError: messageOf(error) }),
     );
-    const [byRole, byRound] = await Promise.all([spendByRole(store.db), spendByRound(store.db)]);
-    return { byRole, byRound, ...(await settings) };
+    const [byRole, { unanswered }] = await Promise.all([spendByRole(store.db), loadBalance(store.db)]);
+    return { byRole, unanswered, ...(await settings) };
   }),
+  roundCosts: viewer.query(({ ctx }) => costByRound(ctx.store.db)),
 });

@@ -1,7 +1,8 @@
 import { Side, UserError } from "@tasteloop/core";
 import { findReview, type Review, saveChoice } from "@tasteloop/store/reviews";
 import { z } from "zod";
-import { flip, nextSheet, reviewFigures, sheetOf } from "../pages/review.ts";
+import { reviewFigures } from "../pages/agreement.ts";
+import { flip, nextSheet, sheetOf } from "../pages/review.ts";
 import { type Context, found, reviewer, router, viewer } from "./trpc.ts";
 
 const ticket = z.uuid();
@@ -16,7 +17,7 @@ async function own(ctx: Context, key: string): Promise<Review> {
 
 // A choice is final: sent again, or changed, it leaves the first one standing.
 export const reviewsRouter = router({
-  figures: viewer.query(({ ctx }) => reviewFigures(ctx.store.db)),
+  figures: viewer.query(({ ctx }) => reviewFigures(ctx)),
   next: reviewer.mutation(({ ctx }) => nextSheet(ctx.store.db, nameOf(ctx))),
   first: reviewer.input(z.object({ ticket, choice: Side.or(z.literal("unsure")) })).mutation(async ({ ctx, input }) => {
     const review = await own(ctx, input.ticket);

@@ -1,7 +1,8 @@
 import type { ForkStatus, Outcome } from "@tasteloop/core";
-import { count, desc, eq, min, sql } from "drizzle-orm";
+import { count, desc, eq, min, sql, sum } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { forks } from "../schema/forks.ts";
+import { spend } from "../schema/spend.ts";
 import { students } from "../schema/students.ts";
 import { tasks } from "../schema/tasks.ts";
 import { trajectories } from "../schema/trajectories.ts";
@@ -59,6 +60,14 @@ export async function countUnscored(
     .where(eq(status, "unscored"))
     .groupBy(round, outcome)
     .orderBy(sql`${round} desc nulls last`, desc(count()))
-    .limit(20);
+    .limit(10);
   return groups.map(({ outcome, ...group }) => ({ ...group, reason: "reason" in outcome ? outcome.reason : "" }));
+}
+
+export function costByRound(db: Db): Promise<{ round: number; usd: number; unpricedTokens: number }[]> {
+  const { round, usd, unpricedTokens } = spend;
+  return db
+    .select({ round, usd: sum(usd).mapWith(Number), unpricedTokens: sum(unpricedTokens).mapWith(Number) })
+    .from(spend)
+    .groupBy(round);
 }

@@ -50,11 +50,24 @@ export function listForks(db: Db, query: ForkQuery, page?: { offset: number; lim
   const { id, method, split, horizon, options, label, dropReason } = forks;
   const filter = filterOf(query);
   const matches = (query.search ? sql`count(*) over ()` : sql`0`).mapWith(Number);
-  const lines = db
-    .select({ id, task: tasks.name, method, split, horizon, options, label, dropReason, matches })
+  const newest = [desc(forks.createdAt), desc(forks.id)];
+  // The page is chosen first, so that the forks before it are skipped in an index and never read.
+  const ids = db
+    .select({ key: sql`${id}`.as("key"), matches: matches.as("matches") })
     .from(forks)
+    .where(query.search ? matching(db, query.search, filter, page ? MOST_MATCHES : null) : filter);
+  const chosen = (
+    page
+      ? ids
+          .orderBy(...newest)
+          .offset(page.offset)
+          .limit(page.limit)
+      : ids
+  ).as("chosen");
+  return db
+    .select({ id, task: tasks.name, method, split, horizon, options, label, dropReason, matches: chosen.matches })
+    .from(chosen)
+    .innerJoin(forks, eq(id, chosen.key))
     .innerJoin(tasks, eq(tasks.id, forks.taskId))
-    .where(query.search ? matching(db, query.search, filter, page ? MOST_MATCHES : null) : filter)
-    .orderBy(desc(forks.createdAt), desc(forks.id));
-  return page ? lines.offset(page.offset).limit(page.limit) : lines;
+    .orderBy(...newest);
 }

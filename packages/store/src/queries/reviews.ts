@@ -57,6 +57,10 @@ export async function saveChoice(
   return saved;
 }
 
+export async function countFinishedReviews(db: Db): Promise<number> {
+  return db.$count(reviews, isNotNull(reviews.second));
+}
+
 export function listFinishedReviews(
   db: Db,
 ): Promise<(Pick<Review, "reviewer" | "forkId" | "pile" | "first" | "second"> & { label: Side })[]> {
