@@ -156,7 +156,7 @@ export class Outbox {
   private async callRoll(): Promise<void> {
     const { job, role } = this;
     if (Date.now() < this.rollCallAt) return;
-    const present = (await liveWorkers(job.db)).some(({ roles }) => roles.includes(role));
+    const present = (await liveWorkers(job.db)).some(({ roles, draining }) => roles.includes(role) && !draining);
     this.rollCallAt = Date.now() + (present ? ROLL_CALL_MS : REMINDER_MS);
     if (present) return;
     const message = `no worker takes the role ${role}. Start one on this database: tasteloop worker --role ${role}`;

@@ -9,7 +9,7 @@ export const workersRouter = router({
     const queues = ROLES.map((role) => {
       const count = (state: string): number =>
         jobs.find((row) => row.queue === role && row.state === state)?.count ?? 0;
-      const takers = workers.filter(({ roles }) => roles.includes(role));
+      const takers = workers.filter(({ roles, draining }) => roles.includes(role) && !draining);
       return { role, waiting: count("waiting"), active: count("active"), workers: takers.length };
     });
     return { workers, queues };

@@ -1,4 +1,5 @@
 import type { Evidence, ForkStatus, Horizon, Method, Provenance, Question, Side, Split, Vote } from "@tasteloop/core";
+import { sql } from "drizzle-orm";
 import { boolean, index, integer, pgTable, smallint, text } from "drizzle-orm/pg-core";
 import { document, moment, prose } from "./columns.ts";
 import { tasks } from "./tasks.ts";
@@ -44,7 +45,16 @@ export const forks = pgTable(
   (table) => [
     index("forks_task").on(table.taskId),
     index("forks_funnel").on(table.status, table.dropReason, table.imported),
-    index("forks_newest").on(table.status, table.createdAt, table.id),
+    // With the list's filters in it, a deep page reads none of the wide rows.
+    index("forks_newest").on(
+      table.status,
+      table.createdAt,
+      table.id,
+      table.method,
+      table.split,
+      table.horizon,
+      table.dropReason,
+    ),
     index("forks_words").using("gin", wordsOf(table.options)),
   ],
 );
@@ -66,7 +76,10 @@ export const candidates = pgTable(
     round: integer("round"),
     createdAt: moment("created_at").notNull().defaultNow(),
   },
-  (table) => [index("candidates_task").on(table.taskId)],
+  (table) => [
+    index("candidates_task").on(table.taskId),
+    index("candidates_rejected").on(table.dropReason).where(sql`${table.forkId} is null`),
+  ],
 );
 
 /** Tasks with nothing left to read, each with a digest of its runs at that time. */

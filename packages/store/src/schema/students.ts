@@ -9,6 +9,12 @@ export const students = pgTable("students", {
   adapter: prose("adapter").notNull(),
   forkIds: document("fork_ids").$type<string[]>().notNull(),
   taskIds: document("task_ids").$type<string[]>().notNull(),
+  /** The lists' lengths, so that listing students need not read them. */
+  forkCount: integer("fork_count").notNull().default(0),
+  taskCount: integer("task_count").notNull().default(0),
+  /** Its forks against those of the student trained before it. */
+  added: integer("added"),
+  removed: integer("removed"),
   round: integer("round"),
   /** The student promoted last is the current one. A roll-back clears this. */
   promotedAt: moment("promoted_at"),
