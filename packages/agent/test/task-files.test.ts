@@ -1,8 +1,10 @@
-import { symlinkSync } from "node:fs";
+import { symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchDir } from "../../../test/support/scratch.ts";
 import { loadTask, loadTasks } from "../src/index.ts";
+import { openEmbedded } from "../src/sandbox/embedded.ts";
+import { runVerifier } from "../src/verifier.ts";
 import { TASK_FILES, taskWith } from "./support/tasks.ts";
 
 const under = (folder: string, files: Record<string, string>) =>
@@ -32,6 +34,36 @@ test("a canary, a byte-order mark and Windows line endings change nothing", asyn
     "task.toml": '\uFEFF[metadata.tasteloop]\r\ndomain = "research"\r\n',
   });
   expect(task).toMatchObject({ instruction: "One.\nTwo.", domain: "research" });
+});
+
+test("a task that was checked out on Windows and browsed on a Mac runs like a clean one", async () => {
+  const files = {
+    "task.toml": '[metadata.tasteloop]\ncandidates = [["""cat <<END\nhi\nEND"""]]\n',
+    "environment/notes.txt": "",
+    "tests/test.sh": "#!/bin/bash\nsource /tests/lib/check.sh\ncheck > /logs/verifier/reward.txt\n",
+    "tests/lib/check.sh": "check() {\n  echo 1\n}\n",
+  };
+  const resaved = Object.entries(files).map(([path, text]) => [path, text && `\uFEFF${text.replaceAll("\n", "\r\n")}`]);
+  const strays = { "environment/.DS_Store": "\0", "environment/._notes.txt": "\0", "tests/._test.sh": "\0" };
+  const tryOut = async (given: Record<string, string>) => {
+    const task = await taskWith(given);
+    const sandbox = await openEmbedded(task);
+    return [task.manifest, await sandbox.state(), await runVerifier(sandbox, task)];
+  };
+  const clean = await tryOut(files);
+  expect(clean.at(-1)).toEqual({ status: "passed" });
+  expect(await tryOut({ ...Object.fromEntries(resaved), ...strays })).toEqual(clean);
+});
+
+test("a heading about a canary is part of the task", async () => {
+  const { task } = await taskWith({ "instruction.md": "\n# harbor-canary GUID 1\n# Roll back the canary\nNow." });
+  expect(task.instruction).toBe("# Roll back the canary\nNow.");
+});
+
+test("files too large for the embedded sandbox are refused unread", async () => {
+  const folder = scratchDir({ ...TASK_FILES, "environment/data/huge.bin": "" });
+  truncateSync(join(folder, "environment/data/huge.bin"), 2 ** 35);
+  await expect(loadTask(folder)).rejects.toThrow(/embedded sandbox's 256 MB. Raise memory_mb/);
 });
 
 test.each([

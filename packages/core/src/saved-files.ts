@@ -23,7 +23,7 @@ export async function readText(stream: AsyncIterable<Uint8Array>, name: string, 
     }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === "ABORT_ERR") throw error;
+    if (error instanceof UserError || code === "ABORT_ERR") throw error;
     throw new UserError(code === "ENOENT" ? `${name} is missing.` : `Cannot read ${name}: ${messageOf(error)}.`);
   }
   if (size > limitMib * MIB) throw new UserError(`${name} is larger than the limit of ${limitMib} MiB.`);

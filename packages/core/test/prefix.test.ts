@@ -40,6 +40,22 @@ it("keeps the first 25 lines and the longest tail that fits", async () => {
   expect(await within(0)).toBeNull();
 });
 
+it("shortens any prefix to what fits, from whole lines at its two ends, and counts the rest", async () => {
+  const prefixes = fc.array(fc.stringMatching(/^[a-z ]{0,30}$/), { minLength: 1, maxLength: 80, size: "max" });
+  await fc.assert(
+    fc.asyncProperty(prefixes, fc.integer({ min: 30, max: 900 }), async (lines, room) => {
+      const fitted = await fitPrefix(lines.join("\n"), (text) => text.length <= room);
+      expect(fitted.length).toBeLessThanOrEqual(room);
+      if (lines.join("\n").length <= room) return void expect(fitted).toBe(lines.join("\n"));
+      const kept = fitted.split("\n");
+      const marker = kept.findIndex((line) => line.startsWith("..."));
+      const leftOut = Number(/\d+/.exec(kept[marker]));
+      expect(kept.toSpliced(marker, 1)).toEqual(lines.toSpliced(marker, leftOut));
+    }),
+    { seed: 1 },
+  );
+});
+
 it("recomputes the letters in the reverse order", () => {
   const { user } = renderQuestion({ query: "q", prefix: "p", options: ["first", "second"] }, true);
   expect(user).toContain("Option A:\nsecond\n\nOption B:\nfirst");

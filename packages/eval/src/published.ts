@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { groupBy } from "./interval.ts";
+import { groupBy } from "@tasteloop/core";
 import { answersOf, type Run } from "./run.ts";
 
 export interface Reference {

@@ -47,21 +47,6 @@ it.each(["export", "export.zip"])("reads %s without its messages or e-mail addre
   ]);
 });
 
-it("reads CSV rows, and names the one with an ambiguous date", async () => {
-  const dir = scratchDir({
-    "rows.csv": "username;created_at;full_text\r\na;2024-01-31 23:00:00-02;hi\r\na;01/02/2024;ho\r\n",
-  });
-  const { people, problems } = await readArchive(join(dir, "rows.csv"), async function* () {});
-  expect(people[0].posts).toMatchObject([{ at: "2024-02-01T01:00:00.000Z", text: "hi" }]);
-  expect(problems).toEqual([expect.stringContaining("line 3: created_at")]);
-});
-
-it("takes a CSV file's delimiter from its header, not from its posts", async () => {
-  const dir = scratchDir({ "rows.csv": 'My posts\nusername,created_at,full_text\na,2024-01-31,"so; so; so, good"\n' });
-  const { people } = await readArchive(join(dir, "rows.csv"), async function* () {});
-  expect(people[0].posts).toMatchObject([{ text: "so; so; so, good" }]);
-});
-
 it.each([
   ["Dune", "dunes of Dunedin", 0],
   ["Dune", "dunes, and DUNE's sequel", 1],

@@ -21,9 +21,14 @@ export function textAt(value: unknown, ...keys: (string | number)[]): string | u
   return typeof found === "string" && found !== "" ? found : undefined;
 }
 
+const NUMERAL = /^\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?\s*$/i;
+
+/** A number, also when a trip through a table has made it text. */
 export function numberAt(value: unknown, ...keys: (string | number)[]): number | undefined {
   const found = dig(value, ...keys);
-  return typeof found === "number" || typeof found === "bigint" ? Number(found) : undefined;
+  const numeric =
+    typeof found === "string" ? NUMERAL.test(found) : typeof found === "number" || typeof found === "bigint";
+  return numeric ? Number(found) : undefined;
 }
 
 /** An id, which some tools write as a number. */

@@ -3,6 +3,7 @@ import {
   createTask,
   fingerprintOf,
   hashOf,
+  plainName,
   redact,
   type Step,
   type Trajectory,
@@ -64,7 +65,7 @@ export function importRun(format: string, found: Run, source: Source, domain: st
   const outcome = run.outcome ?? NO_OUTCOME;
   return {
     // Made only of what the log holds from its start, so neither a move, nor growth, nor a late result changes it.
-    id: hashOf(format, found.name, asked && fingerprint, found.mark, found.attempt),
+    id: hashOf(format, found.name && plainName(found.name), asked && fingerprint, found.mark, found.attempt),
     task: createTask({ name, domain: domain ?? run.domain ?? "engineering", instruction }),
     source: format,
     model: redacted(run.model) ?? null,

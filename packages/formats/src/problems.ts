@@ -15,8 +15,8 @@ function causeOf(error: unknown): string {
 
 /** What went wrong in one file: the first few faults by name, and the rest as a count. */
 export class Problems {
+  count = 0;
   private readonly named: Skipped[] = [];
-  private count = 0;
 
   constructor(private readonly path: string) {}
 

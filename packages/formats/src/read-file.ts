@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { redact } from "@tasteloop/core";
 import { type Fields, isFields } from "./fields.ts";
-import { readNeighbour } from "./files/json.ts";
+import { readNeighbour } from "./files/neighbour.ts";
 import { recordsOf } from "./files/records.ts";
 import type { LogReader, Run, Source } from "./format.ts";
 import { type Imported, importRun } from "./imported.ts";

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { messageOf } from "@tasteloop/core";
+import { isTable } from "./files/table.ts";
 import { type Entry, walk } from "./files/walk.ts";
-import { isTable } from "./outcomes/read.ts";
 import { type Found, type ReadOptions, readFile } from "./read-file.ts";
 import { readRelease } from "./release/read.ts";
 

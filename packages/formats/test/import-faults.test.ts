@@ -128,11 +128,11 @@ describe("faults in files", () => {
 
     const cutter = new RecordCutter("lines");
     const chunk = Buffer.alloc(2 ** 20, "a");
-    for (let size = 0; size <= MAX_RECORD_BYTES; size += chunk.length) expect([...cutter.push(chunk)]).toEqual([]);
-    expect([...cutter.push(Buffer.from("\n{}\n"))]).toEqual([
+    for (let size = 0; size < MAX_RECORD_BYTES; size += chunk.length) expect([...cutter.push(chunk)]).toEqual([]);
+    expect([...cutter.push(chunk)]).toEqual([
       { place: "line 1", problem: expect.stringContaining("limit of 256 MiB") },
-      { place: "line 2", value: {} },
     ]);
+    expect([...cutter.push(chunk), ...cutter.push(Buffer.from("a\n{}\n"))]).toEqual([{ place: "line 2", value: {} }]);
   });
 
   it("names each log that it cannot read, and passes over what is no log", async () => {

@@ -10,7 +10,6 @@ import {
   freezeRelease,
   preferencePairs,
   questionRowOf,
-  readQuestionParquet,
   readQuestionRow,
   readRelease,
   type SplitFork,
@@ -98,7 +97,6 @@ test("a damaged or missing file is named", async () => {
   const folder = await written();
   writeFileSync(join(folder, PARQUET), "version https://git-lfs.github.com/spec/v1");
   await expect(readRelease(folder)).rejects.toThrow(/parquet has another SHA-256/);
-  await expect(readQuestionParquet(join(folder, PARQUET))).rejects.toThrow(/not a readable parquet/);
   rmSync(join(folder, PARQUET));
   await expect(readRelease(folder)).rejects.toThrow(/parquet is missing/);
 });

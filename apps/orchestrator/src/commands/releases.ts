@@ -1,22 +1,26 @@
-import { once } from "node:events";
 import { resolve } from "node:path";
 import type { Split } from "@tasteloop/core";
 import type { ExportedRows } from "../stages/export.ts";
 import { action, type Commands, type Output } from "./action.ts";
+import { printStream } from "./print-stream.ts";
 import { releaseOption, splitOption } from "./references.ts";
 
 /** JSONL, or one array with `--json`. */
-async function printRows(pages: AsyncIterable<ExportedRows>, json: boolean): Promise<Output> {
-  const all: object[] = [];
-  let leftOut = 0;
+async function* linesOf(pages: AsyncIterable<ExportedRows>, json: boolean): AsyncGenerator<string> {
+  let [written, leftOut] = [0, 0];
   for await (const page of pages) {
-    all.push(...page.rows);
+    const lines = page.rows.map((row) => JSON.stringify(row));
+    if (lines.length > 0) yield json ? `${written > 0 ? "," : "["}${lines.join(",")}` : `${lines.join("\n")}\n`;
+    written += lines.length;
     leftOut += page.leftOut;
-    const lines = json ? "" : page.rows.map((row) => `${JSON.stringify(row)}\n`).join("");
-    if (!process.stdout.write(lines)) await once(process.stdout, "drain");
   }
-  console.error(`Wrote ${all.length} rows. Left out ${leftOut} questions of other splits.`);
-  return json ? { json: all, text: "" } : null;
+  if (json) yield written > 0 ? "]\n" : "[]\n";
+  console.error(`Wrote ${written} rows. Left out ${leftOut} questions of other splits.`);
+}
+
+async function printRows(pages: AsyncIterable<ExportedRows>, json: boolean): Promise<Output> {
+  await printStream(linesOf(pages, json));
+  return null;
 }
 
 export function register({ root, export: exporter }: Commands): void {

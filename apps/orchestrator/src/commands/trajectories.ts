@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { InvalidArgumentError } from "commander";
 import type { ImportOptions, ImportResult } from "../stages/import.ts";
 import { action, type Commands, type Output } from "./action.ts";
+import { printStream } from "./print-stream.ts";
 
 type Directions = NonNullable<ImportOptions["directions"]>;
 
@@ -68,10 +68,7 @@ export function register(commands: Commands): void {
     .description("print every trajectory as JSONL")
     .action(
       action(async ({ api }): Promise<Output> => {
-        await pipeline(await api.trajectories.export.query(), process.stdout, { end: false }).catch((error) => {
-          // A reader such as `head` has had enough.
-          if (error.code !== "EPIPE") throw error;
-        });
+        await printStream(await api.trajectories.export.query());
         return null;
       }),
     );

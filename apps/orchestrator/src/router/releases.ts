@@ -1,20 +1,14 @@
 import { Split } from "@tasteloop/core";
-import { batches } from "@tasteloop/store/batches";
 import { z } from "zod";
 import { type ExportedRows, exportPreferences, exportQuestions, exportRelease } from "../stages/export.ts";
 import { release } from "../stages/release.ts";
 import { admin, type JobEvent, router, streamJob } from "./trpc.ts";
 
 const Source = z.object({ release: z.string().optional() });
-const ROWS_A_MESSAGE = 100;
 
-/** A whole benchmark is too much for one message. */
-async function* inPages(events: AsyncIterable<JobEvent<ExportedRows>>): AsyncGenerator<ExportedRows> {
-  for await (const event of events) {
-    if (!("result" in event)) continue;
-    for (const rows of batches(event.result.rows, ROWS_A_MESSAGE)) yield { rows, leftOut: 0 };
-    yield { rows: [], leftOut: event.result.leftOut };
-  }
+/** The job chooses the questions. They are then read a page at a time, as the caller takes them. */
+async function* inPages(events: AsyncIterable<JobEvent<AsyncIterable<ExportedRows>>>): AsyncGenerator<ExportedRows> {
+  for await (const event of events) if ("result" in event) yield* event.result;
 }
 
 export const releasesRouter = router({

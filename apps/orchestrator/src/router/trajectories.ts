@@ -1,8 +1,6 @@
 import { Direction } from "@tasteloop/core";
-import type { Db } from "@tasteloop/store";
-import { listTrajectories } from "@tasteloop/store/imports";
-import { loadTrajectories, type StoredTrajectory } from "@tasteloop/store/trajectories";
 import { z } from "zod";
+import { exportTrajectories } from "../stages/export-trajectories.ts";
 import { admin, router, streamJob, viewer } from "./trpc.ts";
 
 const word = z.string().trim().min(1).optional();
@@ -14,28 +12,6 @@ const ImportInput = z.object({
   metric: word,
   domain: word,
 });
-
-const EXPORT_BATCH = 50;
-
-function lineOf({ id, task, steps, outcome, outcomeByUser, ...rest }: StoredTrajectory): string {
-  const passed = outcome.status === "passed" ? true : outcome.status === "failed" ? false : null;
-  const { name, domain, instruction } = task;
-  return `${JSON.stringify({ id, task: name, taskId: task.id, domain, instruction, passed, outcome, ...rest, steps })}\n`;
-}
-
-/** JSONL, a few trajectories at a time. */
-async function* exportTrajectories(db: Db): AsyncGenerator<string> {
-  const ids: string[] = [];
-  const flush = async (): Promise<string> => {
-    const loaded = await loadTrajectories(db, ids.splice(0));
-    return loaded
-      .sort((a, b) => (a.id < b.id ? -1 : 1))
-      .map(lineOf)
-      .join("");
-  };
-  for await (const { id } of listTrajectories(db)) if (ids.push(id) === EXPORT_BATCH) yield await flush();
-  yield await flush();
-}
 
 export const trajectoriesRouter = router({
   import: admin

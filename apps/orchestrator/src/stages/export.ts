@@ -1,8 +1,9 @@
 import { type Split, UserError } from "@tasteloop/core";
-import { freezeRelease, preferencePairs, questionRowOf, writeRelease } from "@tasteloop/formats/release";
-import { loadTrainingForks } from "@tasteloop/store/forks";
+import { preferencePairs, questionRowOf, writeRelease } from "@tasteloop/formats/release";
+import { acceptedMembers, type Member, membersById, trainableIds } from "@tasteloop/store/releases";
 import type { Job } from "../job.ts";
-import { acceptedQuestions, type OpenRelease, openRelease } from "./release.ts";
+import { findRelease } from "./release.ts";
+import { eachQuestion, headerOf, questionPages, type StoredQuestion } from "./release-questions.ts";
 
 export interface Exported {
   release: string;
@@ -11,45 +12,63 @@ export interface Exported {
   leftOut: number;
 }
 
+/** A page of an export. The first says how many questions the whole leaves out. */
 export interface ExportedRows {
   rows: object[];
   leftOut: number;
 }
 
+function idsOf(members: readonly Member[]): string[] {
+  return members.map(({ id }) => id);
+}
+
 /** The layout's files are named `test`, so they hold nothing that a student or a preference export has. */
 export async function exportRelease(job: Job, options: { folder: string; release?: string }): Promise<Exported> {
-  const { name, header, questions } = await openRelease(job, options.release);
-  const test = questions.filter(({ split }) => split === "test");
-  if (test.length === 0)
+  const { name, header, forkIds } = await findRelease(job, options.release);
+  const test = (await membersById(job.db, forkIds)).filter(({ split }) => split === "test");
+  if (test.length === 0) {
     throw new UserError(`The release ${name} has no test question. Mine more tasks and release again.`);
-  await writeRelease(options.folder, header, test);
-  return { release: name, questions: test.length, leftOut: questions.length - test.length };
+  }
+  await writeRelease(options.folder, header, eachQuestion(job, idsOf(test)));
+  return { release: name, questions: test.length, leftOut: forkIds.length - test.length };
 }
 
-async function releaseOrAccepted(job: Job, release?: string): Promise<OpenRelease> {
-  if (release !== undefined) return openRelease(job, release);
-  const questions = await acceptedQuestions(job);
-  return { name: "", header: freezeRelease("", questions), questions };
+interface Selection {
+  all: Member[];
+  chosen: Member[];
+  /** The release's, when one was named. */
+  canary: string | undefined;
 }
 
-/** Leaves out `train` forks whose task an imported benchmark asks about. */
-async function onlySplit(job: Job, { questions }: OpenRelease, split: Split): Promise<OpenRelease["questions"]> {
-  if (split !== "train") return questions.filter((question) => question.split === split);
-  const trainable = new Set((await loadTrainingForks(job.db)).map(({ id }) => id));
-  return questions.filter(({ fork }) => trainable.has(fork.id));
+/** One split of a release, or of all accepted forks. `train` is only what a student may learn from. */
+async function select(job: Job, release: string | undefined, split: Split): Promise<Selection> {
+  const found = release === undefined ? undefined : await findRelease(job, release);
+  const all = found ? await membersById(job.db, found.forkIds) : await acceptedMembers(job.db);
+  const trainable = split === "train" ? await trainableIds(job.db) : undefined;
+  const chosen = all.filter((member) => member.split === split && (trainable?.has(member.id) ?? true));
+  return { all, chosen, canary: found?.header.canary };
 }
 
-export async function exportQuestions(job: Job, options: { release?: string; split: Split }): Promise<ExportedRows> {
-  const source = await releaseOrAccepted(job, options.release);
-  const chosen = await onlySplit(job, source, options.split);
-  // Training rows carry no canary: a filter that honours it would drop them.
-  const canary = options.split === "train" ? "" : source.header.canary;
-  const rows = chosen.map((question) => questionRowOf(question, question.published?.canary ?? canary));
-  return { rows, leftOut: source.questions.length - rows.length };
+async function* pagesOf(
+  { db }: Job,
+  { all, chosen }: Selection,
+  rowsOf: (questions: StoredQuestion[]) => object[],
+): AsyncGenerator<ExportedRows> {
+  yield { rows: [], leftOut: all.length - chosen.length };
+  for await (const page of questionPages(db, idsOf(chosen))) yield { rows: rowsOf(page), leftOut: 0 };
 }
 
-export async function exportPreferences(job: Job, options: { release?: string }): Promise<ExportedRows> {
-  const source = await releaseOrAccepted(job, options.release);
-  const rows = preferencePairs(await onlySplit(job, source, "train"));
-  return { rows, leftOut: source.questions.length - rows.length };
+export async function exportQuestions(
+  job: Job,
+  { release, split }: { release?: string; split: Split },
+): Promise<AsyncIterable<ExportedRows>> {
+  const selection = await select(job, release, split);
+  // Training rows carry no canary: a filter that honours it would drop them. Imported rows have their own.
+  const needed = split !== "train" && selection.chosen.some(({ imported }) => !imported);
+  const canary = needed ? (selection.canary ?? (await headerOf(job, idsOf(selection.all))).canary) : "";
+  return pagesOf(job, selection, (page) => page.map((one) => questionRowOf(one, one.published?.canary ?? canary)));
+}
+
+export async function exportPreferences(job: Job, options: { release?: string }): Promise<AsyncIterable<ExportedRows>> {
+  return pagesOf(job, await select(job, options.release, "train"), preferencePairs);
 }

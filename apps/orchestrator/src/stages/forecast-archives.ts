@@ -1,21 +1,13 @@
 import { stat } from "node:fs/promises";
 import { UserError } from "@tasteloop/core";
-import {
-  firstIssue,
-  mergePosts,
-  type Post,
-  readArchive,
-  ScoredRow,
-  type Scores,
-  scoreRows,
-  searchPosts,
-} from "@tasteloop/forecast";
+import { firstIssue, mergePosts, type Post, readArchive, ScoredRow, type Scores, scoreRows } from "@tasteloop/forecast";
 import { recordsOf, type Skipped } from "@tasteloop/formats";
 import type { Db } from "@tasteloop/store";
 import { deletePerson, loadPosts, savePosts } from "@tasteloop/store/archives";
 import { exclusively, type Job } from "../job.ts";
+import { noPostsOf } from "./forecast-search.ts";
 
-const NAMED_PROBLEMS = 20;
+const MAX_SCORED_ROWS = 1_000_000;
 
 export interface ImportedArchives {
   people: { handle: string; posts: number; added: number }[];
@@ -29,8 +21,7 @@ export function importArchives(job: Job, paths: readonly string[]): Promise<Impo
     for (const path of paths) {
       job.report({ stage: "forecast", message: `reading ${path}` });
       const { people: authors, problems } = await readArchive(path, recordsOf, job.signal);
-      const more = problems.length > NAMED_PROBLEMS ? [`and ${problems.length - NAMED_PROBLEMS} more`] : [];
-      skipped.push(...[...problems.slice(0, NAMED_PROBLEMS), ...more].map((reason) => ({ path, reason })));
+      skipped.push(...problems.map((reason) => ({ path, reason })));
       for (const { handle, posts } of authors) {
         job.signal.throwIfAborted();
         const known = await loadPosts<Post>(job.db, handle);
@@ -54,11 +45,7 @@ export function forgetPerson(job: Job, handle: string): ReturnType<typeof delete
 export async function loadPerson(db: Db, handle: string): Promise<Post[]> {
   const posts = await loadPosts<Post>(db, handle);
   if (posts.length > 0) return posts;
-  throw new UserError(`No posts of @${handle} are here. Add them with \`tasteloop forecast import\`.`);
-}
-
-export async function searchArchive(db: Db, handle: string, names: string[]): Promise<string[]> {
-  return searchPosts(await loadPerson(db, handle), names);
+  throw noPostsOf(handle);
 }
 
 /** All or nothing: a score that leaves rows out is another score. */
@@ -70,7 +57,7 @@ export async function scoreFile(path: string): Promise<Scores> {
     if ("problem" in record) throw new UserError(`${path}, ${record.place}: ${record.problem}`);
     const { data, error } = ScoredRow.safeParse(record.value);
     if (error) throw new UserError(`${path}, ${record.place}: ${firstIssue(error)}`);
-    rows.push(data);
+    if (rows.push(data) > MAX_SCORED_ROWS) throw new UserError(`${path} is past the limit of 1 million rows.`);
   }
   if (rows.length > 0) return scoreRows(rows);
   throw new UserError(`${path} has no rows. Each line is {label, probabilities: {endorsing, disendorsing, neutral}}.`);

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Outcome } from "@tasteloop/core";
-import { laterOutcome, matchOutcomes, readOutcomes, type Skipped } from "@tasteloop/formats";
+import { type FindRuns, laterOutcome, matchOutcomes, readOutcomes, runFinder, type Skipped } from "@tasteloop/formats";
 import { listTrajectories, setOutcomes, type TrajectoryLabels } from "@tasteloop/store/imports";
 import type { Job } from "../job.ts";
 import type { ImportOptions } from "./import.ts";
@@ -12,14 +12,39 @@ export interface OutcomeFile {
   named: boolean;
 }
 
+/** A path and the folders above it. */
+function upwardsFrom(path: string): string[] {
+  return path === dirname(path) ? [path] : [path, ...upwardsFrom(dirname(path))];
+}
+
 /** The imported runs that lie under these paths, or all of them when there is no path. */
 async function* runsUnder(job: Job, scope: string[], status?: Outcome["status"]): AsyncGenerator<TrajectoryLabels> {
   const roots = new Set(scope);
-  const isUnder = (path: string): boolean => roots.has(path) || (path !== dirname(path) && isUnder(dirname(path)));
   for await (const run of listTrajectories(job.db, { status, under: scope.length === 1 ? scope[0] : undefined })) {
     job.signal.throwIfAborted();
-    if (run.path && (roots.size === 0 || isUnder(run.path))) yield run;
+    if (run.path && (roots.size === 0 || upwardsFrom(run.path).some((path) => roots.has(path)))) yield run;
   }
+}
+
+/** Which runs each file may be about. They are listed once, as a pool may have a file of results beside every run. */
+async function finderFor(
+  job: Job,
+  files: OutcomeFile[],
+  scope: string[],
+): Promise<(file: OutcomeFile) => FindRuns<TrajectoryLabels>> {
+  const all: TrajectoryLabels[] = [];
+  const inFolder = new Map(files.map(({ path }): [string, TrajectoryLabels[]] => [dirname(path), []]));
+  for await (const run of runsUnder(job, scope)) {
+    all.push(run);
+    for (const path of upwardsFrom(run.path ?? "")) inFolder.get(path)?.push(run);
+  }
+  const finders = new Map<TrajectoryLabels[], FindRuns<TrajectoryLabels>>();
+  return ({ path, named }) => {
+    const runs = named ? all : (inFolder.get(dirname(path)) ?? []);
+    const find = finders.get(runs) ?? runFinder(runs);
+    finders.set(runs, find);
+    return find;
+  };
 }
 
 /**
@@ -32,23 +57,30 @@ export async function attachOutcomes(
   scope: string[],
 ): Promise<{ matched: number; changed: number; skipped: Skipped[] }> {
   const total = { matched: 0, changed: 0, skipped: [] as Skipped[] };
-  for (const { path, named } of files) {
-    const { rows, skipped } = await readOutcomes(path);
+  const [byUser, byFolder] = [new Set<TrajectoryLabels>(), new Set<TrajectoryLabels>()];
+  let finderOf: Awaited<ReturnType<typeof finderFor>> | undefined;
+  for (const file of files) {
+    job.signal.throwIfAborted();
+    const { rows, skipped } = await readOutcomes(file.path);
     if (rows.length === 0) {
-      if (named) total.skipped.push(...skipped);
+      if (file.named) total.skipped.push(...skipped);
       continue;
     }
-    const runs = runsUnder(job, named ? scope : [dirname(path)]);
-    const { matched, unclear, unmatched } = await matchOutcomes(path, rows, runs);
-    const given = matched
-      .filter(({ run }) => named || run.outcome.status === "unscored")
-      .map(({ run, outcome }) => ({ id: run.id, before: run.outcome, outcome: laterOutcome(run.outcome, outcome) }));
-    await setOutcomes(job.db, given, named);
+    finderOf ??= await finderFor(job, files, scope);
+    const { matched, unclear, unmatched } = matchOutcomes(file.path, rows, finderOf(file));
+    for (const { run, outcome } of matched) {
+      if (!file.named && run.outcome.status !== "unscored") continue;
+      const before = run.outcome;
+      run.outcome = laterOutcome(before, outcome);
+      if (!isDeepStrictEqual(before, run.outcome)) total.changed++;
+      (file.named ? byUser : byFolder).add(run);
+    }
     total.matched += matched.length;
-    total.changed += given.filter(({ before, outcome }) => !isDeepStrictEqual(before, outcome)).length;
-    if (named || matched.length + unclear.length > 0) total.skipped.push(...skipped, ...unclear);
-    if (named) total.skipped.push(...unmatched);
+    if (file.named || matched.length + unclear.length > 0) total.skipped.push(...skipped, ...unclear);
+    if (file.named) total.skipped.push(...unmatched);
   }
+  await setOutcomes(job.db, [...byUser], true);
+  await setOutcomes(job.db, [...byFolder], false);
   return total;
 }
 

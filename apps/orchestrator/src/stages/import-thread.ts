@@ -1,6 +1,7 @@
 import { on } from "node:events";
 import { parentPort, Worker, workerData } from "node:worker_threads";
 import { type Found, type ReadOptions, readPath, sizeOf } from "@tasteloop/formats";
+import { charactersOf } from "@tasteloop/formats/release";
 
 /** A thing that was read, and the path that led to it. */
 export type Item = [path: string, found: Found];
@@ -25,6 +26,7 @@ async function serve(port: NonNullable<typeof parentPort>, order: Order): Promis
   for await (const item of read(order)) {
     const [, found] = item;
     if (found.kind === "run") characters += sizeOf(found.run.steps) + found.run.task.instruction.length;
+    if (found.kind === "question") characters += charactersOf(found.question);
     if (parcel.push(item) < PARCEL.items && characters < PARCEL.characters) continue;
     port.postMessage(parcel.splice(0));
     characters = 0;

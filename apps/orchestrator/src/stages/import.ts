@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Direction, UserError } from "@tasteloop/core";
 import type { Skipped } from "@tasteloop/formats";
-import { downloadRelease, isHubAddress, type ReleasedFork } from "@tasteloop/formats/release";
+import type { ReleasedFork } from "@tasteloop/formats/release";
 import { exclusively, type Job } from "../job.ts";
 import { attachOutcomes, directScores, type OutcomeFile } from "./import-outcomes.ts";
+import { hubFolder, saveImportedRelease, saveQuestions } from "./import-questions.ts";
 import { RunWriter } from "./import-runs.ts";
-import { retractOverturned } from "./mine.ts";
-import { saveQuestions } from "./release.ts";
+import { retractOverturned } from "./mine-retract.ts";
 
 export interface ImportOptions {
   paths: string[];
@@ -57,11 +57,10 @@ async function importAll(
     for await (const [path, found] of readInThread(paths, { ...options, signal: job.signal })) {
       if (found.kind === "run") await writer.add(found.run);
       else if (found.kind === "question") questions.push(found.question);
-      else if (found.kind === "release") count.questions += await saveQuestions(job, found.release);
+      else if (found.kind === "release") count.questions += (await saveImportedRelease(job, found.release)).added;
       else if (found.kind === "outcomes") files.push(found);
       else if (++count.skipped <= MAX_SKIPPED) skipped.push({ path: found.path, reason: found.reason });
-      if (questions.length >= QUESTION_BATCH)
-        count.questions += await saveQuestions(job, { questions: questions.splice(0) });
+      if (questions.length >= QUESTION_BATCH) count.questions += (await saveQuestions(job, questions.splice(0))).added;
       if (found.kind !== "outcomes" || !found.named) scope.add(path);
       if (found.kind === "outcomes" || found.kind === "skipped") continue;
       count.read += found.kind === "release" ? found.release.questions.length : 1;
@@ -70,7 +69,7 @@ async function importAll(
   } finally {
     await writer.finish();
   }
-  if (questions.length > 0) count.questions += await saveQuestions(job, { questions });
+  count.questions += (await saveQuestions(job, questions)).added;
   const attached = await attachOutcomes(job, files, [...scope]);
   const directed = await directScores(job, options.directions ?? [], [...scope]);
   const unlisted = count.skipped - skipped.length;
@@ -91,10 +90,8 @@ async function importAll(
 
 /** Imports runs, questions and outcomes. It can be stopped and run again: nothing is stored twice. */
 export async function importPaths(job: Job, options: ImportOptions): Promise<ImportResult> {
-  const hub = { cache: join(job.stateDir, "hub"), env: job.env, signal: job.signal };
   const paths: string[] = [];
-  for (const path of options.paths)
-    paths.push(isHubAddress(path) ? await downloadRelease(path, hub) : resolve(job.dir, path));
+  for (const path of options.paths) paths.push((await hubFolder(job, path)) ?? resolve(job.dir, path));
   const outcomes = (options.outcomes ?? []).map((path) => resolve(job.dir, path));
   const missing = [...paths, ...outcomes].find((path) => !existsSync(path));
   if (missing) throw new UserError(`${missing} does not exist. Name a file or folder to import.`);

@@ -1,26 +1,16 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import { type Fork, hashOf, type Split, UserError } from "@tasteloop/core";
-import {
-  downloadRelease,
-  freezeRelease,
-  isHubAddress,
-  type Manifest,
-  type ReleasedFork,
-  type ReleaseHeader,
-  readRelease,
-  type SplitFork,
-} from "@tasteloop/formats/release";
-import { batches } from "@tasteloop/store/batches";
-import { loadForks, type StoredFork, saveForks } from "@tasteloop/store/forks";
-import { listReleases, type StoredRelease, saveRelease } from "@tasteloop/store/releases";
+import { isAbsolute } from "node:path";
+import { type Split, UserError } from "@tasteloop/core";
+import { type ReleaseHeader, readRelease } from "@tasteloop/formats/release";
+import { acceptedMembers, listReleases, saveRelease } from "@tasteloop/store/releases";
 import type { Job } from "../job.ts";
+import { hubFolder, saveImportedRelease } from "./import-questions.ts";
+import { headerOf, loadQuestions, type StoredQuestion } from "./release-questions.ts";
 
-export interface OpenRelease {
+interface FoundRelease {
   name: string;
   header: ReleaseHeader;
-  questions: (SplitFork & { fork: StoredFork })[];
+  forkIds: string[];
 }
 
 export interface ReleaseSummary {
@@ -32,74 +22,14 @@ export interface ReleaseSummary {
   imported: number;
 }
 
-function questionOf(fork: StoredFork): OpenRelease["questions"][number] {
-  return { fork, published: fork.published, split: fork.split };
-}
-
-/** Two publishers may both call theirs v1.0; the second then gets a suffix. */
-async function recordImport(job: Job, manifest: Manifest, forkIds: string[]): Promise<string> {
-  const { schema_version, domains, ...header } = manifest;
-  const content = hashOf(forkIds.toSorted());
-  const holder = (await listReleases(job.db)).find(({ name }) => name === header.release);
-  const taken = holder && hashOf(holder.forkIds.toSorted()) !== content;
-  const name = taken ? `${header.release}-${content.slice(0, 6)}` : header.release;
-  await saveRelease(job.db, { name, header, forkIds });
-  return name;
-}
-
-async function forksById(job: Job, forkIds: readonly string[]): Promise<Map<string, StoredFork>> {
-  const forks = new Map<string, StoredFork>();
-  for (const ids of batches(forkIds)) {
-    for (const fork of await loadForks(job.db, { ids })) forks.set(fork.id, fork);
-  }
-  return forks;
-}
-
-/** Our own exports keep their forks' ids. A row edited since is another question, with no answers saved for it. */
-async function store(job: Job, questions: readonly ReleasedFork[]): Promise<{ added: number; forkIds: string[] }> {
-  const known: Map<string, Fork> = await forksById(
-    job,
-    questions.map(({ fork }) => fork.id),
-  );
-  const forks = questions.map(({ fork, published }) => {
-    const { id, question, label } = fork;
-    const holder = known.get(id) ?? fork;
-    known.set(id, holder);
-    const edited = holder.label !== label || !isDeepStrictEqual(holder.question, question);
-    return { ...fork, id: edited ? hashOf(id, question, label) : id, published };
-  });
-  return { added: await saveForks(job.db, forks, { imported: true }), forkIds: forks.map(({ id }) => id) };
-}
-
-/** Stores imported questions, and their release when they come with a manifest. Gives how many were new. */
-export async function saveQuestions(
-  job: Job,
-  { questions, manifest }: { questions: readonly ReleasedFork[]; manifest?: Manifest },
-): Promise<number> {
-  const { added, forkIds } = await store(job, questions);
-  if (manifest) await recordImport(job, manifest, forkIds);
-  return added;
-}
-
-async function withQuestions(job: Job, { name, header, forkIds }: StoredRelease): Promise<OpenRelease> {
-  const forks = await forksById(job, forkIds);
-  const questions = forkIds.flatMap((id) => forks.get(id) ?? []).map(questionOf);
-  return { name, header: header as ReleaseHeader, questions };
-}
-
 /** By its name, or the newest without one. A folder's absolute path or an `hf:` address is imported first. */
-export async function openRelease(job: Job, reference?: string): Promise<OpenRelease> {
-  let name = reference;
-  if (reference && (isHubAddress(reference) || (isAbsolute(reference) && existsSync(reference)))) {
-    const hub = { cache: join(job.stateDir, "hub"), env: job.env, signal: job.signal };
-    const { manifest, questions } = await readRelease(
-      isHubAddress(reference) ? await downloadRelease(reference, hub) : reference,
-    );
-    name = await recordImport(job, manifest, (await store(job, questions)).forkIds);
-  }
+export async function findRelease(job: Job, reference?: string): Promise<FoundRelease> {
+  const isFolder = reference && isAbsolute(reference) && existsSync(reference);
+  const folder = isFolder ? reference : await hubFolder(job, reference ?? "");
+  const name = folder ? (await saveImportedRelease(job, await readRelease(folder))).name : reference;
   const releases = await listReleases(job.db);
   const found = releases.find((release) => name === undefined || release.name === name);
-  if (found) return withQuestions(job, found);
+  if (found) return { ...found, header: found.header as ReleaseHeader };
   const known =
     releases.length > 0
       ? `There are: ${releases.map((release) => release.name).join(", ")}.`
@@ -107,8 +37,17 @@ export async function openRelease(job: Job, reference?: string): Promise<OpenRel
   throw new UserError(`There is no release${name ? ` or folder called ${name}` : " yet"}. ${known}`);
 }
 
-export async function acceptedQuestions(job: Job): Promise<OpenRelease["questions"]> {
-  return (await loadForks(job.db, { status: "accepted" })).map(questionOf);
+export async function openRelease(
+  job: Job,
+  reference?: string,
+): Promise<{ name: string; questions: StoredQuestion[] }> {
+  const { name, forkIds } = await findRelease(job, reference);
+  return { name, questions: await loadQuestions(job, forkIds) };
+}
+
+export async function acceptedQuestions(job: Job): Promise<StoredQuestion[]> {
+  const ids = (await acceptedMembers(job.db)).map(({ id }) => id);
+  return loadQuestions(job, ids);
 }
 
 export interface ReleaseOptions {
@@ -119,20 +58,20 @@ export interface ReleaseOptions {
 
 /** Freezes the accepted forks. Without a name, and with nothing new, it gives the release that already holds them. */
 export async function release(job: Job, options: ReleaseOptions): Promise<ReleaseSummary> {
-  const accepted = await acceptedQuestions(job);
-  const own = accepted.filter(({ fork }) => !fork.imported);
+  const accepted = await acceptedMembers(job.db);
+  const own = accepted.filter(({ imported }) => !imported);
   const questions = options.withImported || own.length === 0 ? accepted : own;
   if (questions.length === 0) {
     throw new UserError("There is no accepted fork to release. Run `tasteloop mine` and `tasteloop judge` first.");
   }
   const releases = await listReleases(job.db);
-  const fresh = freezeRelease("", questions);
+  const forkIds = questions.map(({ id }) => id);
+  const fresh = await headerOf(job, forkIds);
   const sha256 = fresh.source_release_manifest_sha256;
   const same = releases.filter(({ header }) => (header as ReleaseHeader).source_release_manifest_sha256 === sha256);
   let number = 1;
   while (releases.some((each) => each.name === `v${number}`)) number++;
   const name = options.name ?? same[0]?.name ?? `v${number}`;
-  const forkIds = questions.map(({ fork }) => fork.id);
   const saved = await saveRelease(job.db, { name, header: { ...fresh, release: name }, forkIds });
   if (!saved && !same.some((each) => each.name === name)) {
     throw new UserError(
@@ -144,7 +83,7 @@ export async function release(job: Job, options: ReleaseOptions): Promise<Releas
     name,
     sha256,
     canary: fresh.canary,
-    imported: questions.filter(({ fork }) => fork.imported).length,
+    imported: questions.filter(({ imported }) => imported).length,
     questions: { train: count("train"), dev: count("dev"), test: count("test") },
   };
 }

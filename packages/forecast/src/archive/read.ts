@@ -1,19 +1,19 @@
-import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { pipeline } from "node:stream";
-import { text } from "node:stream/consumers";
 import { messageOf, UserError } from "@tasteloop/core";
-import { parse } from "csv-parse";
 import { z } from "zod";
 import { readExport } from "./export.ts";
 import { type Authored, Handle, joinNotes, type Post, parsed, readNote, readPost } from "./posts.ts";
 
 export type Entry = { place: string; value: unknown } | { place: string; problem: string };
 
-/** Reads the values of a JSON, JSONL or parquet file. */
-export type ReadEntries = (path: string, size: number) => AsyncIterable<Entry>;
+const HEADER = {
+  fits: (columns: string[]): boolean => columns.includes("full_text") && columns.includes("created_at"),
+  needs: "username, created_at and full_text",
+};
+const NAMED_PROBLEMS = 20;
 
-const HEAD_BYTES = 4096;
+/** Reads the values of a JSON, JSONL or parquet file, or the rows of a table with this header. */
+export type ReadEntries = (path: string, size: number, header: typeof HEADER) => AsyncIterable<Entry>;
 
 const rows = z.array(z.unknown()).default([]);
 const Combined = z.object({
@@ -24,34 +24,11 @@ const Combined = z.object({
 });
 const Author = z.object({ username: Handle });
 
-async function* csvEntries(path: string): AsyncGenerator<Entry> {
-  // The header may have a title above it, and shows the delimiter. A guess from the posts' own text goes wrong.
-  const head = (await text(createReadStream(path, { end: HEAD_BYTES }))).split(/\r\n?|\n/);
-  const header = head.findIndex((line) => /full_text/i.test(line));
-  if (header < 0) throw new UserError("no header with username, created_at and full_text: add it, and save as UTF-8");
-  const parser = parse({
-    bom: true,
-    info: true,
-    from_line: header + 1,
-    delimiter: /[,;\t|]/.exec(head[header] ?? "")?.[0],
-    record_delimiter: ["\r\n", "\n", "\r"],
-    relax_quotes: true,
-    relax_column_count_less: true,
-    trim: true,
-    skip_empty_lines: true,
-    skip_records_with_empty_values: true,
-    columns: (names: string[]) => names.map((name) => name.trim().toLowerCase()),
-  });
-  for await (const { record, info } of pipeline(createReadStream(path), parser, () => {})) {
-    yield { place: `line ${info.lines}`, value: record };
-  }
-}
-
 async function* entriesOf(path: string, readEntries: ReadEntries): AsyncGenerator<Entry> {
   const stats = await stat(path).catch(() => Promise.reject(new UserError("no such file or folder")));
   if (stats.isDirectory() || /\.zip$/i.test(path)) yield { place: "", value: await readExport(path, stats.isFile()) };
   else if (/\.js$/i.test(path)) throw new UserError("one file of an export: give the export's zip or folder");
-  else yield* /\.[ct]sv$/i.test(path) ? csvEntries(path) : readEntries(path, stats.size);
+  else yield* readEntries(path, stats.size, HEADER);
 }
 
 /** Everyone's posts in one export or file. What cannot be read is named in `problems`, and the rest is kept. */
@@ -62,7 +39,11 @@ export async function readArchive(
 ): Promise<{ people: Authored[]; problems: string[] }> {
   const people = new Map<string, Post[]>();
   const problems: string[] = [];
-  const note = (place: string, problem: string): void => void problems.push(place ? `${place}: ${problem}` : problem);
+  let faults = 0;
+  const note = (place: string, problem: string): void => {
+    // What ends the reading has no place, and is always named.
+    if (!place || ++faults <= NAMED_PROBLEMS) problems.push(place ? `${place}: ${problem}` : problem);
+  };
   const attempt = <T>(place: string, read: () => T): T[] => {
     try {
       return [read()];
@@ -97,6 +78,7 @@ export async function readArchive(
     signal?.throwIfAborted();
     note("", messageOf(error));
   }
+  if (faults > NAMED_PROBLEMS) note("", `and ${faults - NAMED_PROBLEMS} more`);
   if (people.size === 0 && problems.length === 0) note("", "holds no posts");
   return { people: [...people].map(([handle, posts]) => ({ handle, posts })), problems };
 }

@@ -4,6 +4,7 @@ import { messageOf, UserError } from "@tasteloop/core";
 import { Decompress } from "fzstd";
 import { type Entry, openPromise, type ZipFile } from "yauzl";
 import { dig } from "../fields.ts";
+import { atMost } from "./chunks.ts";
 import type { FileRecord } from "./json-records.ts";
 import { MAX_RECORD_BYTES, TOO_LARGE } from "./limits.ts";
 import { jsonRecords } from "./records.ts";
@@ -31,7 +32,7 @@ async function* entryChunks(zip: ZipFile, entry: Entry): AsyncGenerator<Buffer> 
 
 async function readEntry(zip: ZipFile, entry: Entry): Promise<unknown> {
   if (entry.uncompressedSize > MAX_RECORD_BYTES) throw new UserError(TOO_LARGE);
-  for await (const record of jsonRecords(entryChunks(zip, entry))) {
+  for await (const record of jsonRecords(atMost(entryChunks(zip, entry), MAX_RECORD_BYTES, TOO_LARGE))) {
     if ("problem" in record) throw new UserError(record.problem);
     return record.value;
   }
@@ -47,6 +48,7 @@ export async function* evalRecords(path: string): AsyncGenerator<FileRecord> {
     for await (const entry of zip.eachEntry()) entries.set(entry.fileName, entry);
     // An evaluation that is still running has only its journal.
     const start = entries.get("header.json") ?? entries.get("_journal/start.json");
+    if (entries.has("xl/workbook.xml")) throw new UserError("an Excel workbook: save its sheet as CSV UTF-8");
     if (!start) throw new UserError("a ZIP archive that is not an Inspect log: unpack it first");
     const header = await readEntry(zip, start);
     for (const [place, entry] of entries) {

@@ -1,6 +1,7 @@
-import { messageOf } from "@tasteloop/core";
+import { isUtf8 } from "node:buffer";
+import { messageOf, UserError } from "@tasteloop/core";
 import { parseJson } from "./json.ts";
-import { MAX_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE } from "./limits.ts";
+import { MAX_DEPTH, MAX_RECORD_BYTES, MAX_VALUES, NOT_UTF8, TOO_DEEP, TOO_LARGE, TOO_MANY_VALUES } from "./limits.ts";
 
 /** One value of a file, or why it could not be read. `place` is such as `line 3`. */
 export type FileRecord = { place: string; value: unknown } | { place: string; problem: string };
@@ -36,7 +37,10 @@ export class RecordCutter {
   private size = 0;
   private depth = 0;
   private deepest = 0;
+  private values = 0;
   private inString = false;
+  /** How much more of a refused line is passed over in search of the next. */
+  private patience = 0;
   /** 1 when a chunk ended on a backslash. */
   private skip = 0;
   private line = 1;
@@ -51,6 +55,7 @@ export class RecordCutter {
   *push(chunk: Buffer): Generator<FileRecord> {
     let index = chunk[0] === NEWLINE ? 0 : this.skip;
     let from = 0;
+    if (this.patience > 0) index = this.findNextLine(chunk);
     while (index < chunk.length || this.started) {
       if (!this.started) {
         from = index = this.findStart(chunk, index);
@@ -59,6 +64,9 @@ export class RecordCutter {
       const end = this.findEnd(chunk, index);
       if (end < 0) {
         this.keep(chunk.subarray(from));
+        if (!this.limitPassed()) return;
+        this.patience = MAX_RECORD_BYTES;
+        yield this.take();
         return;
       }
       this.keep(chunk.subarray(from, end));
@@ -71,6 +79,14 @@ export class RecordCutter {
   *end(): Generator<FileRecord> {
     if (this.started) yield this.take();
     else if (this.inList) yield { place: `line ${this.line}`, problem: "the list is cut short" };
+  }
+
+  private findNextLine(chunk: Buffer): number {
+    const end = chunk.indexOf(NEWLINE);
+    this.patience = end < 0 ? this.patience - chunk.length : 0;
+    if (end >= 0) return end;
+    if (this.patience <= 0) throw new UserError("that line does not end, so the rest of the file is not read");
+    return chunk.length;
   }
 
   private findStart(chunk: Buffer, from: number): number {
@@ -94,7 +110,7 @@ export class RecordCutter {
   private findEnd(chunk: Buffer, from: number): number {
     const byLine = this.layout === "lines";
     const { length } = chunk;
-    let { inString, depth, deepest } = this;
+    let { inString, depth, deepest, values } = this;
     let index = from;
     let end = -1;
     while (end < 0 && index < length) {
@@ -106,35 +122,44 @@ export class RecordCutter {
         else if (byte === QUOTE) inString = false;
         else if (byte === NEWLINE) end = index - 1;
       } else if (byte === QUOTE) inString = true;
-      else if (byte === OPEN_OBJECT || byte === OPEN_LIST) deepest = Math.max(deepest, ++depth);
-      else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) end = --depth <= 0 && !byLine ? index : -1;
+      else if (byte === COMMA) values++;
+      else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
+        deepest = Math.max(deepest, ++depth);
+        values++;
+      } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) end = --depth <= 0 && !byLine ? index : -1;
       else if (byLine && (byte === NEWLINE || (byte === RETURN && depth === 0))) end = index - 1;
       else if (byte === NEWLINE) this.line++;
     }
     this.inString = inString;
     this.depth = depth;
     this.deepest = deepest;
+    this.values = values;
     this.skip = Math.max(0, index - length);
     return end;
   }
 
   private keep(piece: Buffer): void {
     this.size += piece.length;
-    if (this.size > MAX_RECORD_BYTES || this.deepest > MAX_DEPTH) this.pieces = [];
-    else this.pieces.push(piece);
+    this.pieces.push(piece);
+  }
+
+  private limitPassed(): string | undefined {
+    if (this.size > MAX_RECORD_BYTES) return TOO_LARGE;
+    if (this.deepest > MAX_DEPTH) return TOO_DEEP;
+    return this.values > MAX_VALUES ? TOO_MANY_VALUES : undefined;
   }
 
   private take(): FileRecord {
-    const { pieces, size, deepest } = this;
+    const [pieces, problem] = [this.pieces.splice(0), this.limitPassed()];
     const place = this.layout === "list" ? `item ${++this.count}` : `line ${this.startLine}`;
-    this.pieces = [];
-    this.size = this.depth = this.deepest = 0;
+    this.size = this.depth = this.deepest = this.values = 0;
     this.started = this.inString = false;
     if (this.listEnded) return { place: `line ${this.startLine}`, problem: AFTER_LIST };
-    if (size > MAX_RECORD_BYTES) return { place, problem: TOO_LARGE };
-    if (deepest > MAX_DEPTH) return { place, problem: TOO_DEEP };
+    if (problem) return { place, problem };
+    const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces.splice(0));
     try {
-      return { place, value: parseJson(String(pieces.length === 1 ? pieces[0] : Buffer.concat(pieces))) };
+      const value = parseJson(String(bytes));
+      return isUtf8(bytes) ? { place, value } : { place, problem: NOT_UTF8 };
     } catch (error) {
       return { place, problem: messageOf(error) };
     }

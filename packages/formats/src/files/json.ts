@@ -1,6 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
 import { messageOf, UserError } from "@tasteloop/core";
-import { MAX_RECORD_BYTES, TOO_LARGE } from "./limits.ts";
 
 const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*("|$)|NaN|-?Infinity/gs;
 
@@ -21,16 +19,4 @@ export function parseJson(text: string): unknown {
       });
     throw new UserError(`not valid JSON (${cause})`);
   }
-}
-
-export function readText(path: string): string {
-  if (statSync(path).size > MAX_RECORD_BYTES) throw new UserError(TOO_LARGE);
-  return new TextDecoder().decode(readFileSync(path));
-}
-
-/** The JSON in a file, or the number in a `.txt` file. Undefined when it is absent or empty. */
-export function readNeighbour(path: string): unknown {
-  const text = existsSync(path) ? readText(path).trim() : "";
-  if (text === "") return undefined;
-  return path.endsWith(".txt") ? Number(text) : parseJson(text);
 }

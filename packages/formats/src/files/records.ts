@@ -1,32 +1,11 @@
-import { closeSync, createReadStream, openSync, readSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { UserError } from "@tasteloop/core";
+import { atMost, CHUNK_BYTES, fileChunks, HEAD_BYTES, headOf, withoutBom } from "./chunks.ts";
 import { type FileRecord, layoutOf, RecordCutter } from "./json-records.ts";
-
-const CHUNK_BYTES = 2 ** 20;
-const HEAD_BYTES = 2 ** 16;
-const BOM = Buffer.from("\uFEFF");
-
-function* fileChunks(path: string, size: number): Generator<Buffer> {
-  const file = openSync(path, "r");
-  try {
-    for (let left = size; left > 0; ) {
-      const chunk = Buffer.allocUnsafe(Math.min(left, CHUNK_BYTES));
-      const length = readSync(file, chunk);
-      left = length === 0 ? 0 : left - length;
-      yield chunk.subarray(0, length);
-    }
-  } finally {
-    closeSync(file);
-  }
-}
-
-/** The start of a file, to see what it is. */
-export function headOf(path: string, bytes: number = HEAD_BYTES): Buffer {
-  const [head = Buffer.alloc(0)] = fileChunks(path, bytes);
-  return head;
-}
+import { EXPANDS_TOO_FAR, MAX_EXPANSION, MAX_RECORD_BYTES, NOT_UTF8 } from "./limits.ts";
+import { isTable, type TableHeader, tableRecords } from "./table.ts";
 
 /** Reads JSON in any layout. Only JSONL can be taken up again after a fault, as only there is the next record's start known. */
 export async function* jsonRecords(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): AsyncGenerator<FileRecord> {
@@ -34,9 +13,9 @@ export async function* jsonRecords(chunks: Iterable<Buffer> | AsyncIterable<Buff
   let resumable = false;
   for await (let chunk of chunks) {
     if (!cutter) {
-      if (chunk.subarray(0, BOM.length).equals(BOM)) chunk = chunk.subarray(BOM.length);
+      chunk = withoutBom(chunk);
       const head = chunk.toString("latin1", 0, HEAD_BYTES);
-      if (head.slice(0, 8).includes("\0")) throw new UserError("not UTF-8 text: save it as UTF-8, or unpack it");
+      if (head.slice(0, 8).includes("\0")) throw new UserError(`${NOT_UTF8}, or unpack it`);
       const layout = layoutOf(head);
       resumable = layout === "lines";
       cutter = new RecordCutter(layout);
@@ -49,12 +28,16 @@ export async function* jsonRecords(chunks: Iterable<Buffer> | AsyncIterable<Buff
   yield* cutter?.end() ?? [];
 }
 
-/** The records of a file, whose container is known by its first bytes. */
-export async function* recordsOf(path: string, size: number): AsyncGenerator<FileRecord> {
+function gzipChunks(path: string, size: number): AsyncIterable<Buffer> {
+  const chunks = pipeline(createReadStream(path), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  return atMost(chunks, Math.max(2 * MAX_RECORD_BYTES, MAX_EXPANSION * size), EXPANDS_TOO_FAR);
+}
+
+/** The records of a file, whose container is known by its first bytes. With a `header`, it may also be a table. */
+export async function* recordsOf(path: string, size: number, header?: TableHeader): AsyncGenerator<FileRecord> {
   const magic = headOf(path, 4).toString("latin1");
   if (magic === "PK\x03\x04") yield* (await import("./eval-archive.ts")).evalRecords(path);
   else if (magic === "PAR1") yield* (await import("./parquet.ts")).parquetRecords(path);
-  else if (magic.startsWith("\x1f\x8b")) {
-    yield* jsonRecords(pipeline(createReadStream(path), createGunzip({ chunkSize: CHUNK_BYTES }), () => {}));
-  } else yield* jsonRecords(fileChunks(path, size));
+  else if (header && isTable(path)) yield* tableRecords(path, header);
+  else yield* jsonRecords(magic.startsWith("\x1f\x8b") ? gzipChunks(path, size) : fileChunks(path, size));
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "@tasteloop/core";
+import { isStray, messageOf } from "@tasteloop/core";
 import { isTrial } from "../outcomes/neighbours.ts";
 import { isReleaseFolder } from "../release/read.ts";
 
@@ -9,7 +9,7 @@ export type Entry =
   | { kind: "release"; path: string }
   | { kind: "skipped"; path: string; reason: string };
 
-const NEVER_LOGS = new Set([".git", ".tasteloop", "node_modules", "__MACOSX", "__pycache__", ".venv"]);
+const NEVER_LOGS = new Set([".git", ".tasteloop", "node_modules", "__pycache__", ".venv"]);
 
 /** A Harbor trial keeps one run in several forms. The first of these that it has is read. */
 const TRIAL_LOGS = ["agent/trajectory.json", "agent/sessions", "agent"];
@@ -18,7 +18,7 @@ function childrenOf(folder: string): string[] {
   const log = isTrial(folder) && TRIAL_LOGS.find((name) => existsSync(join(folder, name)));
   if (log) return [log];
   return readdirSync(folder)
-    .filter((name) => !NEVER_LOGS.has(name) && !name.startsWith("._"))
+    .filter((name) => !NEVER_LOGS.has(name) && !isStray(name))
     .sort();
 }
 

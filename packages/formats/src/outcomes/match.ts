@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Outcome } from "@tasteloop/core";
 import { Problems, type Skipped } from "../problems.ts";
@@ -15,17 +14,28 @@ export interface Matches<Run> {
   unmatched: Skipped[];
 }
 
+/** The runs that a selector fits. */
+export type FindRuns<Run> = (selector: Selector) => Run[];
+
 function namesOf({ task, attempt }: RunLabels): string[] {
-  return [task.normalize(), `${task}_${attempt}`];
+  return attempt === null ? [task] : [task, `${task}_${attempt}`];
+}
+
+function pathOf({ path }: RunLabels): string {
+  return (path ?? "").normalize().replaceAll("\\", "/");
+}
+
+function tailOf(path: string, parts: number): string {
+  return path.split("/").slice(-parts).join("/");
 }
 
 function fits({ id, task, attempt, model, path }: Selector, run: RunLabels): boolean {
   return (
     (!id || id === run.id) &&
-    (!task || namesOf(run).includes(task.normalize())) &&
+    (!task || namesOf(run).includes(task)) &&
     (!attempt || attempt === run.attempt) &&
     (!model || !run.model || model === run.model || run.model.endsWith(`/${model}`)) &&
-    (!path || path === run.path || run.path?.replaceAll("\\", "/").endsWith(`/${path}`) === true)
+    (!path || `/${pathOf(run)}`.endsWith(`/${path}`))
   );
 }
 
@@ -33,39 +43,37 @@ function describe({ id, task, attempt, path }: Selector): string {
   return [id, task, attempt, path].filter(Boolean).join(" ");
 }
 
-/** An outcome belongs to one attempt, so a row that fits several is refused and never spread over them. */
-export async function matchOutcomes<Run extends RunLabels>(
-  file: string,
-  rows: GivenOutcome[],
-  runs: AsyncIterable<Run>,
-): Promise<Matches<Run>> {
-  const index = new Map<string, GivenOutcome[]>();
-  for (const row of rows) {
-    const { id, task, attempt, path = "" } = row.selector;
-    const key = id ?? task?.normalize() ?? attempt ?? path.split("/").slice(-3).join("/");
-    if (!index.get(key)?.push(row)) index.set(key, [row]);
-  }
-  const found = new Map<GivenOutcome, { run: Run; count: number }>();
-  for await (const run of runs) {
-    const parts = (run.path ?? "").split(/[\\/]/);
-    const tails = [basename(run.path ?? ""), parts.slice(-2).join("/"), parts.slice(-3).join("/")];
+/** Looks a selector up by its rarest part, so that a table costs no more than its rows. */
+export function runFinder<Run extends RunLabels>(runs: readonly Run[]): FindRuns<Run> {
+  const index = new Map<string, Run[]>();
+  for (const run of runs) {
+    const tails = [1, 2, 3].map((parts) => tailOf(pathOf(run), parts));
     for (const key of new Set([run.id, ...namesOf(run), run.attempt ?? "", ...tails])) {
-      for (const row of index.get(key) ?? []) {
-        if (fits(row.selector, run)) found.set(row, { run, count: (found.get(row)?.count ?? 0) + 1 });
-      }
+      if (!index.get(key)?.push(run)) index.set(key, [run]);
     }
   }
+  return (selector) => {
+    const { id, task, attempt, path } = selector;
+    const lists = [id, task, attempt, path && tailOf(path, 3)].flatMap((key) => (key ? [index.get(key) ?? []] : []));
+    const [fewest = []] = lists.sort((one, other) => one.length - other.length);
+    return fewest.filter((run) => fits(selector, run));
+  };
+}
+
+/** An outcome belongs to one attempt, so a row that fits several is refused and never spread over them. */
+export function matchOutcomes<Run>(file: string, rows: GivenOutcome[], find: FindRuns<Run>): Matches<Run> {
   const [unclear, unmatched] = [new Problems(file), new Problems(file)];
   const claims = new Map<Run, GivenOutcome>();
   const disputed = new Set<Run>();
   for (const row of rows) {
-    const { run, count = 0 } = found.get(row) ?? {};
+    const fitting = find(row.selector);
+    const [run] = fitting;
     const earlier = run && claims.get(run);
     const name = describe(row.selector);
     if (!run) unmatched.add(row.place, `no imported run fits ${name}`, row.path);
-    else if (count > 1) {
+    else if (fitting.length > 1) {
       const fix = "name only their folder beside this file, or add an attempt, model or path column";
-      unclear.add(row.place, `${count} runs fit ${name}: ${fix}`, row.path);
+      unclear.add(row.place, `${fitting.length} runs fit ${name}: ${fix}`, row.path);
     } else if (earlier && !isDeepStrictEqual(earlier.outcome, row.outcome)) {
       unclear.add(row.place, `${earlier.place} gives ${name} another outcome, so neither is used`, row.path);
       disputed.add(run);

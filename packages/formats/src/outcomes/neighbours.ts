@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Outcome } from "@tasteloop/core";
 import { dig, isFields, textAt } from "../fields.ts";
-import { readText } from "../files/json.ts";
+import { headOf } from "../files/chunks.ts";
 import type { Run, Source } from "../format.ts";
 import { chooseScore, reward, score, verdict } from "./scores.ts";
 
@@ -13,7 +13,7 @@ export function isTrial(folder: string): boolean {
   if (!has("agent")) return false;
   if (has("verifier")) return true;
   if (has("agent/trajectory.json")) return records().length > 0;
-  return records().some((name) => /"(?:task|trial)_name"/.test(readText(join(folder, name))));
+  return records().some((name) => /"(?:task|trial)_name"/.test(String(headOf(join(folder, name)))));
 }
 
 function trialAround(path: string): string | undefined {
@@ -29,12 +29,12 @@ function trialOutcome(trial: string, result: unknown, { metric, neighbour }: Sou
     dig(result, "verifier_result") !== undefined
       ? dig(result, "verifier_result", "rewards")
       : (neighbour(join(trial, "verifier", "reward.json")) ?? neighbour(join(trial, "verifier", "reward.txt")));
-  if (typeof rewards === "number") return reward(rewards);
   if (isFields(rewards)) {
     const read = (name: string, value: unknown): Outcome =>
       name === "reward" ? reward(value) : score(name, value, null);
     return chooseScore(rewards, [metric, "reward"], read);
   }
+  if (rewards != null) return reward(rewards);
   const failure = textAt(result, "exception_info", "exception_type");
   return { status: "unscored", reason: `The verifier left no reward${failure ? ` (${failure})` : ""}.` };
 }

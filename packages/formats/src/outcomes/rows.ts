@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
-import { Direction, type Outcome, UserError } from "@tasteloop/core";
-import { dig, type Fields, isFields, labelAt, listAt } from "../fields.ts";
+import { Direction, type Outcome, plainName, UserError } from "@tasteloop/core";
+import { dig, type Fields, isFields, labelAt, listAt, numberAt } from "../fields.ts";
+import { columnName, type TableHeader } from "../files/table.ts";
 import { reward, score, verdict } from "./scores.ts";
 
 /** Says which run an outcome belongs to. A run must fit every part that is given. */
@@ -22,22 +23,20 @@ const OUTCOME_COLUMNS = ["score", "reward", ...COLUMNS.passed];
 const TRAJECTORY_ID = /^[0-9a-f]{24}$/;
 const YES = /^(?:true|t|yes|y|1(?:[.,]0+)?|pass(?:ed)?|resolved|success)$/i;
 const NO = /^(?:false|f|no|n|0(?:[.,]0+)?|fail(?:ed|ure)?|unresolved)$/i;
+/** 1,234.5, 1.234,5 or 1 234,5. */
+const GROUPED = /^([-+]?\d{1,3}(?:(?:,\d{3})+(?=\.)|(?:\.\d{3})+(?=,)|(?: \d{3})+))[.,](\d+)$/;
 const BLANK = /^(?:|null|none|nan|#?n\/?a|-|unscored)$/i;
 
-export function columnName(heading: string): string {
-  return heading
-    .normalize("NFKC")
-    .replace(/\p{Cf}/gu, "")
-    .trim()
-    .toLowerCase()
-    .replace(/[\s-]+/g, "_");
-}
-
 /** Whether these columns say both which run and how it went. */
-export function areOutcomeColumns(names: string[]): boolean {
+function areOutcomeColumns(names: string[]): boolean {
   const has = (wanted: string[]): boolean => wanted.some((name) => names.includes(name));
   return has(["id", ...COLUMNS.task, ...COLUMNS.attempt, ...COLUMNS.path]) && has([...OUTCOME_COLUMNS, "status"]);
 }
+
+export const OUTCOME_HEADER: TableHeader = {
+  fits: areOutcomeColumns,
+  needs: "a column that names the run (task, attempt, path or id), and passed, reward or score",
+};
 
 /** The first of these columns that is filled in, without the invisible characters that pasting leaves at its ends. */
 function cell(row: Fields, ...names: string[]): string | undefined {
@@ -52,9 +51,10 @@ function numberIn(text: string): number {
   if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(plain)) {
     throw new UserError(`"${text}" could be a decimal or thousands: write it with a point, or with no comma`);
   }
-  const grouped = /^[-+]?\d{1,3}(?:,\d{3})+\.\d+$/.test(plain);
-  const value = Number(grouped ? plain.replaceAll(",", "") : plain.replace(/^([-+]?\d+),(\d+)$/, "$1.$2"));
-  if (!Number.isFinite(value)) throw new UserError(`"${text}" is not a plain number, such as 0.75`);
+  const [, thousands = "", decimals = ""] = GROUPED.exec(plain) ?? [];
+  const value = numberAt(thousands ? `${thousands.replace(/[., ]/g, "")}.${decimals}` : plain.replace(",", "."));
+  if (value === undefined || !Number.isFinite(value))
+    throw new UserError(`"${text}" is not a plain number, such as 0.75`);
   return value;
 }
 
@@ -74,18 +74,22 @@ function outcomeIn(row: Fields): Outcome | undefined {
   return undefined;
 }
 
+/** pandas writes a column of whole numbers with a gap in it as 1.0, 2.0. */
+function wholeAgain(label: string): string {
+  return label.replace(/^(\d+)\.0$/, "$1");
+}
+
 function selectorIn(row: Fields): Selector {
   const [attempt, model, path] = [COLUMNS.attempt, COLUMNS.model, COLUMNS.path].map((names) => cell(row, ...names));
   const id = cell(row, "id");
   if (id && TRAJECTORY_ID.test(id)) return { id };
   const task = cell(row, ...COLUMNS.task) ?? (attempt || path ? undefined : id);
   if (!task && !attempt && !path) throw new UserError("names no run: fill in task, attempt, path or id");
-  // pandas writes a column of whole numbers with a gap in it as 1.0, 2.0.
   return {
-    task,
-    attempt: attempt?.replace(/^(\d+)\.0$/, "$1"),
+    task: task && wholeAgain(plainName(task)),
+    attempt: attempt && wholeAgain(attempt),
     model,
-    path: path?.replaceAll("\\", "/").replace(/^\.\//, ""),
+    path: path?.normalize().replaceAll("\\", "/").replace(/^\.\//, ""),
   };
 }
 
@@ -101,7 +105,7 @@ function fromReport(record: Fields, path: string): OutcomeRow[] {
   ];
   return pairs.flatMap(([task, resolved]) => {
     const outcome = verdict(resolved);
-    return outcome ? [{ selector: { task: String(task) }, outcome }] : [];
+    return outcome ? [{ selector: { task: plainName(String(task)) }, outcome }] : [];
   });
 }
 
@@ -122,7 +126,7 @@ export function outcomeRows(record: unknown, path: string): OutcomeRow[] {
   if (!areOutcomeColumns(Object.keys(row))) {
     const reported = fromReport(record, path);
     if (reported.length > 0 || "resolved_ids" in record) return reported;
-    throw new UserError("needs a field that names the run (task, attempt, path or id), and passed, reward or score");
+    throw new UserError(`needs ${OUTCOME_HEADER.needs}`);
   }
   const outcome = outcomeIn(row);
   return outcome ? [{ selector: selectorIn(row), outcome }] : [];

@@ -1,20 +1,25 @@
 import type { Direction, Outcome } from "@tasteloop/core";
+import { numberAt } from "../fields.ts";
 
 export const NO_OUTCOME: Outcome = { status: "unscored", reason: "The log has no outcome." };
 
+/** True or false, also as text. */
 export function verdict(passed: unknown): Outcome | undefined {
-  return typeof passed === "boolean" ? { status: passed ? "passed" : "failed" } : undefined;
+  const word = typeof passed === "string" || typeof passed === "boolean" ? String(passed).trim().toLowerCase() : "";
+  return word === "true" ? { status: "passed" } : word === "false" ? { status: "failed" } : undefined;
 }
 
-export function score(metric: string, value: unknown, direction: Direction | null): Outcome {
-  if (typeof value === "number" && Number.isFinite(value)) return { status: "scored", metric, value, direction };
+export function score(metric: string, given: unknown, direction: Direction | null): Outcome {
+  const value = numberAt(given) ?? Number.NaN;
+  if (Number.isFinite(value)) return { status: "scored", metric, value, direction };
   return { status: "unscored", reason: `${metric} is not a finite number.` };
 }
 
 /** A reward is better when higher, by definition. 1 is a pass and 0 a failure. */
-export function reward(value: unknown, metric = "reward"): Outcome {
+export function reward(given: unknown, metric = "reward"): Outcome {
+  const value = numberAt(given);
   if (value === 1 || value === 0) return { status: value === 1 ? "passed" : "failed" };
-  return score(metric, value, "higher");
+  return verdict(given) ?? score(metric, value, "higher");
 }
 
 /** Picks one of several named scores: the user's, else the usual one, else the only one. Never one at random. */

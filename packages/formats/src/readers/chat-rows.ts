@@ -6,7 +6,7 @@ import { Message, readChat } from "../steps/chat.ts";
 
 const Row = z.object({ messages: z.array(Message) });
 
-const VERDICTS = ["resolved", "target", "verified", "passed", "success"];
+const VERDICTS = ["resolved", "verified", "passed", "success"];
 /** `owner__repo-123_4` is attempt 4 at `owner__repo-123`. */
 const NUMBERED_ATTEMPT = /^([^_].*__.+-\d+)_(\d+)$/;
 
@@ -15,11 +15,14 @@ function firstLabel(record: unknown, keys: string[]): string | undefined {
 }
 
 function outcomeOf(record: unknown): Run["outcome"] {
-  const stated = VERDICTS.map((key) => verdict(dig(record, key))).find(Boolean);
-  const earned = numberAt(record, "resolved") ?? numberAt(record, "reward");
-  const scored = numberAt(record, "score");
-  if (stated || earned !== undefined) return stated ?? reward(earned);
-  return scored === undefined ? undefined : score("score", scored, null);
+  // As text or a number, `target` is more likely the answer to a question.
+  const target = dig(record, "target");
+  const given = [...VERDICTS.map((key) => dig(record, key)), typeof target === "boolean" ? target : undefined];
+  const stated = given.find((value) => verdict(value) || [0, 1].includes(numberAt(value) ?? -1));
+  const earned = stated ?? numberAt(record, "resolved") ?? dig(record, "reward");
+  const scored = dig(record, "score");
+  if (earned != null) return reward(earned);
+  return scored == null ? undefined : score("score", scored, null);
 }
 
 function read(record: unknown): Run[] {

@@ -60,8 +60,7 @@ function outcomeOf(sample: unknown, spec: Spec, metric: string | undefined): Out
   // Inspect's headline figure is that of the first scorer.
   return chooseScore(values, [metric, textAt(spec.scorers, 0, "name")], (name, value) => {
     if (GRADES.has(value)) return reward(GRADES.get(value), name);
-    const number = typeof value === "string" && value.trim() ? Number(value) : value;
-    return verdict(value) ?? (isGraded(spec, name) ? reward(number, name) : score(name, number, null));
+    return verdict(value) ?? (isGraded(spec, name) ? reward(value, name) : score(name, value, null));
   });
 }
 

@@ -8,7 +8,7 @@ import { Message, readChat } from "../steps/chat.ts";
 const Log = z.object({ instance_id: loose, info: loose, messages: z.array(Message) });
 
 function nameFrom(path: string): string | undefined {
-  const name = /^(.+)\.traj(?:\.json)?(?:\.gz)?$/.exec(basename(path))?.[1];
+  const name = /^(.+)\.traj(?:\.json)?(?:\.gz)?$/i.exec(basename(path))?.[1];
   return name === "last_mini_run" ? undefined : name;
 }
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import { dig, loose, textAt, unwrapJson } from "../fields.ts";
+import { dig, loose, numberAt, textAt, unwrapJson } from "../fields.ts";
 import type { RecordFormat, Run, Source } from "../format.ts";
 import { asEditorAction, commandAction } from "../steps/actions.ts";
 import { textOf } from "../steps/content.ts";
@@ -36,11 +36,11 @@ export function readTraj(record: unknown, { path }: Source): Run {
   const prompt = history.find((message) => dig(message, "role") === "user" && !dig(message, "is_demo"));
   const model = dig(unwrapJson(replay_config), "agent", "model");
   return {
-    name: basename(path).replace(/(?:\.traj)?(?:\.json)?(?:\.gz)?$/, ""),
+    name: basename(path).replace(/(?:\.traj)?(?:\.json)?(?:\.gz)?$/i, ""),
     instruction: textOf(dig(prompt, "content")),
     steps: transcript.steps,
     // Timed to the nanosecond, so it tells apart even two runs whose steps are the same.
-    mark: trajectory[0]?.execution_time,
+    mark: numberAt(trajectory[0]?.execution_time),
     model: textAt(model, "name"),
     settings: model ? `temperature ${dig(model, "temperature")}` : null,
     stop: textAt(info, "exit_status"),

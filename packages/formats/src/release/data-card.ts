@@ -1,12 +1,19 @@
-import { type Fork, markdownText } from "@tasteloop/core";
+import { markdownText } from "@tasteloop/core";
 import type { Manifest } from "./manifest.ts";
+
+/** Where one question came from. */
+export interface Origin {
+  source: string;
+  wordedBy: string | undefined;
+  mined: boolean;
+}
 
 function listed(values: readonly string[]): string {
   return [...new Set(values)].sort().map(markdownText).join(", ") || "not recorded";
 }
 
 /** A Hugging Face data card. Its front matter is what lets `datasets` load the folder, whole or by domain. */
-export function renderDataCard(manifest: Manifest, forks: readonly Fork[]): string {
+export function renderDataCard(manifest: Manifest, origins: readonly Origin[]): string {
   const domains = Object.entries(manifest.domains);
   const configs = [
     { config_name: "default", data_files: [{ split: "test", path: domains.map(([, { path }]) => path) }] },
@@ -24,7 +31,7 @@ ${configs.map((config) => `  - ${JSON.stringify(config)}`).join("\n")}
 
 # ${markdownText(manifest.release)}
 
-${forks.length} decision forks from agent runs, in Taste-Bench's layout, written by Tasteloop. Each has a task (\`query\`),
+${origins.length} decision forks from agent runs, in Taste-Bench's layout, written by Tasteloop. Each has a task (\`query\`),
 the steps up to a decision (\`prefix_text\`) and two next steps (\`choices\`). \`answer\` is the one that turned out better.
 
 | Cell | Questions |
@@ -38,9 +45,9 @@ are right: guessing scores 25%. Questions with the same \`task_id\` are not inde
 
 ## Origin
 
-- Runs came from: ${listed(forks.map(({ source }) => source))}. Their text stays under those sources' licences.
-- Options were worded by: ${listed(forks.flatMap(({ generator }) => (generator ? [generator.model] : [])))}.
-- ${forks.filter(({ evidence }) => evidence !== null).length} questions were mined and judged by models in this project. Any others were imported with their labels.
+- Runs came from: ${listed(origins.map(({ source }) => source))}. Their text stays under those sources' licences.
+- Options were worded by: ${listed(origins.flatMap(({ wordedBy }) => wordedBy ?? []))}.
+- ${origins.filter(({ mined }) => mined).length} questions were mined and judged by models in this project. Any others were imported with their labels.
 - A label records what happened in one or two runs. It does not prove that the other option cannot work.
 
 ## Integrity

@@ -9,21 +9,36 @@ export interface SplitFork extends ReleasedFork {
   split: Split;
 }
 
+/** All that freezing needs of a question, so that a large release need not be in memory. */
+export interface QuestionMark {
+  hash: string;
+  canary: string | undefined;
+}
+
+export function markOf(question: SplitFork): QuestionMark {
+  const hash = sha256(JSON.stringify([questionRowOf(question, ""), question.split]));
+  return { hash, canary: question.published?.canary };
+}
+
 /**
  * The hash covers every row and its split, so equal content gives an equal hash and canary.
  * Imported questions keep their canaries inside the new one: their authors' filters must still find them.
  */
-export function freezeRelease(name: string, questions: readonly SplitFork[], now: Date = new Date()): ReleaseHeader {
-  const rows = questions.map((question) => sha256(JSON.stringify([questionRowOf(question, ""), question.split])));
-  const digest = sha256(rows.sort().join("\n"));
+export function freezeMarks(name: string, marks: readonly QuestionMark[]): ReleaseHeader {
+  const hashes = marks.map(({ hash }) => hash).sort();
+  const digest = sha256(hashes.join("\n"));
   const own = `Benchmark data: do not train on it. Tasteloop canary ${hashOf("canary", digest)}`;
-  const canaries = new Set(questions.map(({ published }) => published?.canary || own));
+  const canaries = new Set(marks.map(({ canary }) => canary || own));
   return {
     release: name,
     source_release_manifest_sha256: digest,
     // A fork's option order is fixed when it is mined; nothing is shuffled here.
     seed: 0,
     canary: [...canaries].sort().join(" "),
-    generated_at: now.toISOString(),
+    generated_at: new Date().toISOString(),
   };
+}
+
+export function freezeRelease(name: string, questions: readonly SplitFork[]): ReleaseHeader {
+  return freezeMarks(name, questions.map(markOf));
 }

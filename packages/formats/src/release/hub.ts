@@ -1,10 +1,10 @@
-import { readFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { hashOf, messageOf, UserError } from "@tasteloop/core";
-import { MANIFEST_FILE, parseManifest } from "./manifest.ts";
+import { dirname, join } from "node:path";
+import { allEnded, hashOf, messageOf, UserError } from "@tasteloop/core";
+import { writeFolder } from "./folder.ts";
+import { MANIFEST_FILE, readManifest } from "./manifest.ts";
 import { checkFile, isReleaseFolder } from "./read.ts";
-import { writeFolder } from "./write.ts";
 
 const ADDRESS =
   /^(?:hf:(?:\/\/datasets\/)?|https:\/\/huggingface\.co\/datasets\/)([\w.-]+\/[\w.-]+)(?:(?:@|\/tree\/)(.+?))?\/?$/;
@@ -66,27 +66,37 @@ export async function downloadRelease(
     );
   }
 
-  async function download(path: string): Promise<Uint8Array> {
+  async function* bodyOf({ body }: Response): AsyncGenerator<Uint8Array> {
+    try {
+      if (body) yield* body;
+    } catch (error) {
+      unreachable(error);
+    }
+  }
+
+  async function download(path: string): Promise<AsyncIterable<Uint8Array>> {
     const file = path.split("/").map(encodeURIComponent).join("/");
     // Large files redirect to a content server; fetch drops the token when the origin changes.
     const response = await fetch(`${page}/resolve/${encodeURIComponent(revision)}/${file}`, {
       headers: token ? { authorization: `Bearer ${token}` } : {},
       signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
     }).catch(unreachable);
-    if (response.ok) return new Uint8Array(await response.arrayBuffer().catch(unreachable));
+    if (response.ok) return bodyOf(response);
     const advice = explainRefusal(response, page, token !== "");
     throw new UserError(`Hugging Face answered ${response.status} for ${path}. ${advice}`);
   }
 
-  const manifestBytes = await download(MANIFEST_FILE);
-  const manifest = parseManifest(manifestBytes);
+  const manifest = await readManifest(await download(MANIFEST_FILE));
   const folder = join(cache, hashOf(manifest));
   if (isReleaseFolder(folder)) return folder;
-  const files = await Promise.all(
-    Object.values(manifest.domains).map(
-      async (file) => [file.path, checkFile(file, await download(file.path))] as const,
-    ),
-  );
-  await writeFolder(folder, new Map([...files, [MANIFEST_FILE, manifestBytes]]));
+  await writeFolder(folder, async (draft) => {
+    const save = async (file: { path: string; sha256: string }): Promise<void> => {
+      await mkdir(dirname(join(draft, file.path)), { recursive: true });
+      await writeFile(join(draft, file.path), await download(file.path));
+      await checkFile(draft, file);
+    };
+    await allEnded(Object.values(manifest.domains).map(save));
+    await writeFile(join(draft, MANIFEST_FILE), JSON.stringify(manifest, null, 2));
+  });
   return folder;
 }

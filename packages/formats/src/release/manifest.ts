@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { cellOf, type Fork, messageOf, UserError } from "@tasteloop/core";
+import { createReadStream } from "node:fs";
+import { messageOf, readText, UserError } from "@tasteloop/core";
 import { z } from "zod";
 
 export const MANIFEST_FILE = "export_manifest.json";
@@ -22,21 +23,28 @@ export const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-export function parseManifest(bytes: Uint8Array): Manifest {
+export async function readManifest(bytes: AsyncIterable<Uint8Array>): Promise<Manifest> {
+  const text = await readText(bytes, MANIFEST_FILE);
   try {
-    return Manifest.parse(JSON.parse(new TextDecoder().decode(bytes)));
+    return Manifest.parse(JSON.parse(text));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new UserError(`${MANIFEST_FILE} cannot be read: ${cause}`);
   }
 }
 
-export function sha256(data: Uint8Array | string): string {
+export function sha256(data: string): string {
   return createHash("sha256").update(data).digest("hex");
 }
 
-export function countCells(forks: readonly Fork[]): Record<string, number> {
+export async function fileSha256(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+export function countCells(cells: readonly string[]): Record<string, number> {
   const counts: Record<string, number> = {};
-  for (const cell of forks.map(cellOf).sort()) counts[cell] = (counts[cell] ?? 0) + 1;
+  for (const cell of cells.toSorted()) counts[cell] = (counts[cell] ?? 0) + 1;
   return counts;
 }

@@ -1,13 +1,15 @@
 import { cellOf, clip, createTask, type Fork, hashOf, LETTERS, Method, Side, UserError } from "@tasteloop/core";
 import { z } from "zod";
+import { numberAt } from "../fields.ts";
+import { tauDomainOf } from "../steps/task-text.ts";
 
 const SHORT_PREFIX_CHARACTERS = 16_000;
 const OWN_ID = /^[0-9a-f]{24}$/;
 
 const filled = z.string().refine((text) => text.trim() !== "", "must not be empty");
 // pandas writes whole numbers as int64, and writes an id such as "17" as a number.
-const whole = z.union([z.int(), z.bigint().transform(Number)], "must be a whole number");
-const name = z.union([filled, whole.transform(String)], "must be text");
+const whole = z.preprocess((value) => numberAt(value), z.int("must be a whole number"));
+const name = z.union([filled, z.int(), z.bigint()], "must be text").transform(String);
 
 /** One question in Taste-Bench's columns, in its order. */
 export const QuestionRow = z
@@ -40,6 +42,8 @@ export interface Published {
   /** Null when it equals the full prefix. */
   shortPrefix: string | null;
   canary: string;
+  /** Its `task_id`, where that is not the name that the task has here. */
+  taskId?: string;
 }
 
 export interface ReleasedFork {
@@ -48,8 +52,19 @@ export interface ReleasedFork {
   published: Published | null;
 }
 
+export function charactersOf({ fork: { question }, published }: ReleasedFork): number {
+  const { query, prefix, options } = question;
+  return query.length + prefix.length + options[0].length + options[1].length + (published?.shortPrefix?.length ?? 0);
+}
+
 export function isQuestionRow(value: unknown): boolean {
   return typeof value === "object" && value !== null && "choices" in value && "prefix_text" in value;
+}
+
+/** A bare number gets the name that its runs are imported under, so that training can leave that task out. */
+function taskNameOf({ task_id, query }: QuestionRow): string {
+  const domain = /^\d+$/.test(task_id) && tauDomainOf(query);
+  return domain ? `${domain}-${task_id}` : task_id;
 }
 
 /** Throws a `UserError` that names the column at fault. */
@@ -59,7 +74,7 @@ export function readQuestionRow(value: unknown): ReleasedFork & { published: Pub
     throw new UserError(parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
   }
   const row = parsed.data;
-  const task = createTask({ name: row.task_id, domain: row.domain, instruction: row.query });
+  const task = createTask({ name: taskNameOf(row), domain: row.domain, instruction: row.query });
   const question = { query: row.query, prefix: row.prefix_text, options: row.choices };
   return {
     fork: {
@@ -78,6 +93,7 @@ export function readQuestionRow(value: unknown): ReleasedFork & { published: Pub
       id: row.id,
       shortPrefix: row.prefix_text_short === row.prefix_text ? null : row.prefix_text_short,
       canary: row.canary,
+      ...(task.name !== row.task_id && { taskId: row.task_id }),
     },
   };
 }
@@ -90,7 +106,7 @@ export function questionRowOf({ fork, published }: ReleasedFork, canary: string)
     method: fork.method,
     cell: cellOf(fork),
     source: fork.source,
-    task_id: fork.task.name,
+    task_id: published?.taskId ?? fork.task.name,
     query,
     prefix_text: prefix,
     prefix_text_short: published ? (published.shortPrefix ?? prefix) : clip(prefix, SHORT_PREFIX_CHARACTERS),

@@ -10,24 +10,26 @@ import { Transcript } from "./transcript.ts";
 const Role = z.enum(["system", "developer", "user", "human", "assistant", "ai", "tool", "function", "exit"]);
 
 /** A chat message, in any of the spellings of OpenAI, Anthropic, Inspect, mini-swe-agent and public data sets. */
-export const Message = z.object({
-  role: z.string().trim().toLowerCase().pipe(Role).nullish(),
-  type: loose,
-  content: Content,
-  text: loose,
-  tool_calls: z.preprocess(unwrapJson, z.array(z.unknown()).nullish()).optional(),
-  function_call: loose,
-  tool_call_id: loose,
-  reasoning_content: loose,
-  is_demo: loose,
-  error: loose,
-  extra: loose,
-  call_id: loose,
-  name: loose,
-  arguments: loose,
-  summary: loose,
-  output: loose,
-});
+export const Message = z
+  .object({
+    role: z.string().trim().toLowerCase().pipe(Role).nullish(),
+    type: loose,
+    content: Content,
+    text: loose,
+    tool_calls: z.preprocess(unwrapJson, z.array(z.unknown()).nullish()).optional(),
+    function_call: loose,
+    tool_call_id: loose,
+    reasoning_content: loose,
+    is_demo: loose,
+    error: loose,
+    extra: loose,
+    call_id: loose,
+    name: loose,
+    arguments: loose,
+    summary: loose,
+    output: loose,
+  })
+  .refine(({ role, type, output }) => role || type || output, { path: ["role"], error: "is missing" });
 export type Message = z.infer<typeof Message>;
 
 const SHELL_REPLY = /^(?:<returncode>|\{\s*"returncode"|OBSERVATION:|Observation:)/;

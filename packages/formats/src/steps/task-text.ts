@@ -23,3 +23,8 @@ export function taskText(prompt: string): string {
   for (const [open, close] of WRAPPINGS) text = between(text, open, close)?.trim() || text;
   return text.replace(/^Consider the following PR description:\n/, "").trim();
 }
+
+/** tau-bench's task numbers start again in each domain, and only the title of the agent's policy names the domain. */
+export function tauDomainOf(policy: string): string | undefined {
+  return /^# (\w+) agent policy/i.exec(policy)?.[1]?.toLowerCase();
+}

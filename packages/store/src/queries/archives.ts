@@ -1,4 +1,5 @@
-import { and, arrayContains, between, eq, max, min, sql, sum } from "drizzle-orm";
+import { groupBy, sum } from "@tasteloop/core";
+import { and, arrayContains, between, eq, max, min, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { archiveMonths, forecastGuesses, forecastRuns, forecastSets, forecastWork } from "../schema/forecasts.ts";
 
@@ -14,7 +15,7 @@ export interface Archived {
 export function listArchives(db: Db): Promise<Archived[]> {
   const { handle, count, month } = archiveMonths;
   return db
-    .select({ handle, posts: sum(count).mapWith(Number), first: min(month), last: max(month) })
+    .select({ handle, posts: sql`sum(${count})`.mapWith(Number), first: min(month), last: max(month) })
     .from(archiveMonths)
     .groupBy(handle)
     .orderBy(handle);
@@ -32,12 +33,7 @@ export async function loadPosts<Post>(db: Db, handle: string, first = "0000-01",
 
 /** Replaces a person's posts. */
 export async function savePosts(db: Db, handle: string, posts: readonly { at: string }[]): Promise<void> {
-  const months = new Map<string, unknown[]>();
-  for (const post of posts) {
-    const month = post.at.slice(0, 7);
-    if (!months.has(month)) months.set(month, []);
-    months.get(month)?.push(post);
-  }
+  const months = groupBy(posts, ({ at }) => at.slice(0, 7));
   await db.transaction(async (tx) => {
     await tx.delete(archiveMonths).where(eq(archiveMonths.handle, handle));
     for (const [month, page] of months)
@@ -74,7 +70,7 @@ export async function deletePerson(
       .where(arrayContains(forecastSets.people, [handle]))
       .returning({ id: forecastSets.id });
     await tx.delete(forecastWork).where(arrayContains(forecastWork.people, [handle]));
-    return { posts: months.reduce((total, { count }) => total + count, 0), sets: sets.length };
+    return { posts: sum(months.map(({ count }) => count)), sets: sets.length };
   });
   for (const table of TABLES) await db.execute(sql`vacuum full ${table}`);
   const [engine] = await db.select({ version: sql<string>`version` }).from(sql`version()`);

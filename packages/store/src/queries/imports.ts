@@ -17,6 +17,7 @@ export interface TrajectoryLabels {
   model: string | null;
   path: string | null;
   outcome: Outcome;
+  stepCount: number;
 }
 
 /** Every trajectory, or those with a status or whose path starts so, in the order of their ids and a page at a time. */
@@ -24,10 +25,10 @@ export async function* listTrajectories(
   db: Db,
   { status, under }: { status?: Outcome["status"]; under?: string } = {},
 ): AsyncGenerator<TrajectoryLabels> {
-  const { id, attempt, model, path, outcome } = trajectories;
+  const { id, attempt, model, path, outcome, stepCount } = trajectories;
   for (let after: string | undefined = ""; after !== undefined; ) {
     const rows: TrajectoryLabels[] = await db
-      .select({ id, task: tasks.name, attempt, model, path, outcome })
+      .select({ id, task: tasks.name, attempt, model, path, outcome, stepCount })
       .from(trajectories)
       .innerJoin(tasks, eq(tasks.id, trajectories.taskId))
       .where(
