@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { BranchSettings } from "@tasteloop/agent/branching/settings";
 import { RolloutSettings } from "@tasteloop/agent/settings";
-import { messageOf, UserError } from "@tasteloop/core";
+import { clip, redact, UserError } from "@tasteloop/core";
 import { EvalSettings } from "@tasteloop/eval/settings";
 import { ForecastSettings } from "@tasteloop/forecast/settings";
 import { VerifySettings } from "@tasteloop/judge/replay/settings";
@@ -11,56 +11,79 @@ import { JudgeSettings } from "@tasteloop/judge/settings";
 import { MineSettings } from "@tasteloop/miner/settings";
 import { BudgetSettings, ModelSettings } from "@tasteloop/models/settings";
 import { TrainSettings } from "@tasteloop/trainer/settings";
-import { parse } from "yaml";
 import { z } from "zod";
-import { explainIssue } from "./config-errors.ts";
+import { type Checked, checkSettings, type Fault, slipFor } from "./config-errors.ts";
+import { readYaml, type YamlFile } from "./config-yaml.ts";
 import { WorkerSettings } from "./queue/settings.ts";
 import { AdviceSettings } from "./stages/advise-settings.ts";
 
 export const CONFIG_FILE = "tasteloop.yaml";
 
+const FAULTS_SHOWN = 20;
+
 const role = z.string().default("local");
+/** No shell reads this file, so `~` is expanded here. */
+const path = z
+  .string()
+  .min(1)
+  .overwrite((text) => text.replace(/^~(?=\/|$)/, () => homedir()));
 
 const Roles = z.strictObject({
-  agent: role,
-  generator: role,
-  judges: z.array(z.string()).min(1).default(["local"]),
-  /** The base model that is trained. */
-  student: role,
+  agent: role.describe("The model that attempts the tasks."),
+  generator: role.describe("The model that reads runs and proposes forks."),
+  judges: z
+    .array(z.string())
+    .min(1)
+    .default(["local"])
+    .describe("The panel, cheapest first. Best with four models, none of them the generator."),
+  student: role.describe("The base model that is trained. It must have `provider: local`."),
 });
 
 const LoopSettings = z.strictObject({
-  watch: z.array(z.string()).default([]),
-  pollSeconds: z.number().positive().max(86_400).default(30),
-  retrainAfter: z.int().positive().default(10),
-  promote: z.enum(["ahead", "significant"]).default("ahead"),
-  advise: z.boolean().default(true),
+  watch: z.array(path).default([]).describe("Files and folders whose new runs each round imports."),
+  pollSeconds: z
+    .number()
+    .positive()
+    .max(86_400)
+    .default(30)
+    .describe("How often an idle loop looks for new runs and tasks."),
+  retrainAfter: z
+    .int()
+    .positive()
+    .default(10)
+    .describe("How many training forks must come or go before a new student is trained."),
+  promote: z
+    .enum(["ahead", "significant"])
+    .default("ahead")
+    .describe("How clearly a new student must beat the current one on dev questions."),
+  advise: z.boolean().default(true).describe("Whether agents get the student's notes."),
 });
 
 export const Config = z
   .strictObject({
-    models: z.record(z.string(), ModelSettings).default({}),
-    roles: Roles.prefault({}),
-    tasks: z.string().default("./tasks"),
-    budget: BudgetSettings.prefault({}),
-    loop: LoopSettings.prefault({}),
-    rollout: RolloutSettings.prefault({}),
-    branch: BranchSettings.prefault({}),
-    mine: MineSettings.prefault({}),
-    judge: JudgeSettings.prefault({}),
-    verify: VerifySettings.prefault({}),
-    train: TrainSettings.prefault({}),
-    eval: EvalSettings.prefault({}),
-    advice: AdviceSettings.prefault({}),
-    forecast: ForecastSettings.prefault({}),
-    workers: WorkerSettings.prefault({}),
+    models: z.record(z.string(), ModelSettings).default({}).describe("Your models, each under a name of your choice."),
+    roles: Roles.prefault({}).describe("Which model does what: a name under `models`, `local` or `student`."),
+    tasks: path.default("./tasks").describe("The folder of tasks, in Harbor's layout."),
+    budget: BudgetSettings.prefault({}).describe("Caps on all that this project spends, in every process."),
+    loop: LoopSettings.prefault({}).describe("How `tasteloop run` goes from round to round."),
+    rollout: RolloutSettings.prefault({}).describe("How the agent attempts tasks."),
+    branch: BranchSettings.prefault({}).describe("How stored runs are continued from snapshots."),
+    mine: MineSettings.prefault({}).describe("How forks are proposed."),
+    judge: JudgeSettings.prefault({}).describe("How forks are filtered."),
+    verify: VerifySettings.prefault({}).describe("How accepted forks are replayed."),
+    train: TrainSettings.prefault({}).describe("How the student is distilled."),
+    eval: EvalSettings.prefault({}).describe("How the loop scores models."),
+    advice: AdviceSettings.prefault({}).describe("When the student advises, and how much."),
+    forecast: ForecastSettings.prefault({}).describe("How endorsements are forecast."),
+    workers: WorkerSettings.prefault({}).describe("What is sent to other hosts."),
   })
   .superRefine(({ models, roles }, context) => {
     const known = [...new Set([...Object.keys(models), "local", "student"])];
     for (const [key, names] of Object.entries(roles)) {
       for (const name of [names].flat().filter((name) => !known.includes(name))) {
-        const message = `no model is named "${name}". Add it under \`models\`, or use one of: ${known.join(", ")}`;
-        context.addIssue({ code: "custom", path: ["roles", key], message });
+        const meant = known.find((each) => models[each]?.model === name) ?? slipFor(name, known);
+        const fix = meant ? `Did you mean "${meant}"?` : `Add it under \`models\`, or use one of: ${known.join(", ")}`;
+        context.addIssue({ code: "custom", path: ["roles", key], message: `no model is named "${name}". ${fix}` });
       }
     }
   });
@@ -69,29 +92,37 @@ export type Config = z.infer<typeof Config>;
 /** A key with nothing under it, as when its lines are commented out, is as if it were not there. */
 function dropEmptySections(data: unknown): unknown {
   if (typeof data !== "object" || Array.isArray(data)) return data;
-  return Object.fromEntries(Object.entries(data ?? {}).filter(([, value]) => value !== null));
+  const isEmptySection = ([key, value]: [string, unknown]): boolean =>
+    value === null && Object.hasOwn(Config.shape, key);
+  return Object.fromEntries(Object.entries(data ?? {}).filter((entry) => !isEmptySection(entry)));
 }
 
-function parseYaml(text: string): unknown {
-  try {
-    return parse(text, { merge: true, logLevel: "error" });
-  } catch (error) {
-    // Only the first line: the rest quotes the file, which may hold a key that was pasted in.
-    const [cause] = messageOf(error).split(/:?\n/);
-    throw new UserError(`${CONFIG_FILE} is not valid YAML: ${cause}. Mend that line, and save the file as UTF-8.`);
-  }
+export function parseConfig(data: unknown): Checked<Config> {
+  return checkSettings(Config, dropEmptySections(data));
+}
+
+function listFaults(faults: Fault[], { lineOf }: YamlFile): string {
+  const lines = faults
+    .slice(0, FAULTS_SHOWN)
+    .map((fault) => ({ ...fault, line: lineOf(fault.path) }))
+    .sort((a, b) => a.line - b.line)
+    .map(({ line, path, message }) => `  line ${line}: ${path.join(".") || "the file"}: ${message}`);
+  if (faults.length > FAULTS_SHOWN) lines.push(`  and ${faults.length - FAULTS_SHOWN} more`);
+  return lines.map((line) => clip(redact(line), 600)).join("\n");
+}
+
+/** Settings under a name that is not read would give the defaults without a word. */
+export function refuseMisnamed(dir: string): void {
+  const names = [CONFIG_FILE, "tasteloop.yml", "tasteloop.yaml.txt", "Tasteloop.yaml"];
+  const found = names.find((name) => existsSync(join(dir, name))) ?? CONFIG_FILE;
+  if (found !== CONFIG_FILE) throw new UserError(`Rename ${found} to ${CONFIG_FILE}: only that name is read.`);
 }
 
 export async function loadConfig(dir: string): Promise<Config> {
-  const path = join(dir, CONFIG_FILE);
-  if (!existsSync(path) && existsSync(join(dir, "tasteloop.yml"))) {
-    throw new UserError(`Rename tasteloop.yml to ${CONFIG_FILE}: only that name is read.`);
-  }
-  const text = existsSync(path) ? await readFile(path, "utf8") : "";
-  if (text.includes("\0")) throw new UserError(`${CONFIG_FILE} is not UTF-8 text. Save it as UTF-8.`);
-  const data = dropEmptySections(parseYaml(text));
-  const { success, data: config, error } = Config.safeParse(data, { error: explainIssue });
-  if (success) return config;
-  const lines = error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
-  throw new UserError(`Mend ${CONFIG_FILE}:\n${lines.map((line) => `  ${line}`).join("\n")}`);
+  refuseMisnamed(dir);
+  if (!existsSync(join(dir, CONFIG_FILE))) return Config.parse({});
+  const file = await readYaml(join(dir, CONFIG_FILE));
+  const checked = parseConfig(file.data);
+  if ("settings" in checked) return checked.settings;
+  throw new UserError(`Mend ${CONFIG_FILE}:\n${listFaults(checked.faults, file)}`);
 }

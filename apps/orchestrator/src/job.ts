@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Report } from "@tasteloop/core";
-import type { Db, Store } from "@tasteloop/store";
+import type { Db } from "@tasteloop/store";
 import { type Config, loadConfig } from "./config.ts";
 import { type Project, stateDirOf } from "./project.ts";
 
 /** All that a stage needs from the outside. */
-export interface Job {
-  dir: string;
+export interface Job extends Project {
   stateDir: string;
   config: Config;
-  store: Store;
   db: Db;
   /** Set inside the loop. */
   round?: number;
@@ -19,21 +17,28 @@ export interface Job {
   defer(cleanUp: () => Promise<void>): void;
 }
 
+/** Runs `work`, then every step that it deferred, even when it or one of them fails. */
+export async function withCleanUps<T>(work: (defer: Job["defer"]) => Promise<T>): Promise<T> {
+  const cleanUps: (() => Promise<void>)[] = [];
+  const unwind = async (): Promise<void> => cleanUps.pop()?.().finally(unwind);
+  try {
+    return await work((cleanUp) => void cleanUps.push(cleanUp));
+  } finally {
+    await unwind();
+  }
+}
+
 /** Runs some work with the settings as they are now, so that a long-lived server sees edits to them. */
 export async function runJob<T>(
-  { dir, store }: Project,
+  { dir, store, env }: Project,
   caller: Pick<Job, "signal" | "report">,
   work: (job: Job) => Promise<T>,
 ): Promise<T> {
-  const cleanUps: (() => Promise<void>)[] = [];
   const config = await loadConfig(dir);
-  const defer = (cleanUp: () => Promise<void>): void => void cleanUps.unshift(cleanUp);
-  try {
-    return await work({ dir, stateDir: stateDirOf(dir), config, store, db: store.db, defer, ...caller });
-  } finally {
-    for (const cleanUp of cleanUps) await cleanUp();
-    await store.tidy();
-  }
+  return withCleanUps(async (defer) => {
+    defer(() => store.tidy());
+    return work({ dir, stateDir: stateDirOf(dir), config, store, env, db: store.db, defer, ...caller });
+  });
 }
 
 /** Runs `work` once no other command is in the same stage, so that two of them never pay for one result. */

@@ -1,7 +1,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { hashOf } from "@tasteloop/core";
-import { counted, hostedModels, type Meter, type Model, pricingOf, redacted, replyCache } from "@tasteloop/models";
+import {
+  counted,
+  hostedModels,
+  type Meter,
+  type Model,
+  pricingOf,
+  redacted,
+  replyCache,
+  variablesFor,
+} from "@tasteloop/models";
 import type { HostedSettings } from "@tasteloop/models/settings";
 import type { Store } from "@tasteloop/store";
 import { localModel } from "@tasteloop/trainer";
@@ -58,10 +67,12 @@ async function meteredModel(job: Job, given: string, role: string): Promise<Mode
     const meter = ledger.meter({ ...account, pricing: () => 0 });
     return redacted(counted({ concurrency: settings.concurrency ?? LOCAL_CONCURRENCY, ...local }, meter));
   }
-  const key = hashOf(name, settings);
-  const metered = hosted.get(key) ?? hostedModels(name, settings, isFree(settings) ? 0 : GRACE_MS);
+  // Commands with different keys must not share a client.
+  const env = variablesFor(settings, job.env);
+  const key = hashOf(name, settings, env);
+  const metered = hosted.get(key) ?? hostedModels(name, settings, { env, graceMs: isFree(settings) ? 0 : GRACE_MS });
   hosted.set(key, metered);
-  return metered(ledger.meter({ ...account, pricing: pricingOf(settings) }));
+  return metered(ledger.meter({ ...account, pricing: pricingOf(settings, env) }));
 }
 
 /**

@@ -5,6 +5,8 @@ import type { Store } from "@tasteloop/store";
 export interface Project {
   dir: string;
   store: Store;
+  /** The variables of the command that asks, when it is another process. Keys are read from these. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export function stateDirOf(dir: string): string {

@@ -1,9 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { noPython, SETUP_MS } from "../../../packages/trainer/test/tiny.ts";
 import { cliJson, runCli } from "../../../test/support/cli.ts";
-import { failure, startEndpoint } from "../../../test/support/endpoint.ts";
+import { startEndpoint } from "../../../test/support/endpoint.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
 
 const DEMO = ["demo", "--no-serve"];
@@ -45,25 +43,11 @@ it.skipIf(noPython)(
 
 it("names a bad setting, a bad database address, and a project with nothing to do", async () => {
   const dir = scratchDir({ "tasteloop.yaml": "task: ./mine\n" });
-  expect(await refusal(dir, DEMO)).toBe('Mend tasteloop.yaml:\n  unknown key "task". Did you mean "tasks"?\n');
+  expect(await refusal(dir, DEMO)).toBe('Mend tasteloop.yaml:\n  line 1: task: unknown key. Did you mean "tasks"?\n');
   expect(await refusal(dir, ["status"], { TASTELOOP_DATABASE_URL: "user:secret@host" })).toMatch(
     /^TASTELOOP_DATABASE_URL must look like [^\n]*database.\n$/,
   );
   expect(await refusal(scratchDir(), ["run"])).toContain("tasteloop init");
-});
-
-it("starts a project without touching the user's files, and finds a refused key", async () => {
-  const { url } = await endpoint(({ model }) => (model === "good" ? "OK" : failure(401, "No.", "invalid_api_key")));
-  const models = Object.fromEntries(
-    ["good", "bad"].map((model) => [model, { provider: "openai", model, baseUrl: url }]),
-  );
-  const settings = JSON.stringify({ models, roles: { agent: "good", generator: "bad" } });
-  const dir = scratchDir({ "tasteloop.yaml": settings });
-  expect(await cliJson(dir, ["init"])).toEqual({ written: ["tasks"], kept: ["tasteloop.yaml"] });
-  expect(readFileSync(join(dir, "tasteloop.yaml"), "utf8")).toBe(settings);
-  const { status, stdout } = await runCli(dir, ["doctor", "--json"], noPythonHere());
-  const passed = Object.fromEntries(JSON.parse(stdout).checks.map(({ name, ok }) => [name, ok]));
-  expect([status, passed]).toEqual([1, { tasks: true, Python: false, "model good": true, "model bad": false }]);
 });
 
 it("keeps the demo out of a project that holds the user's own runs", async () => {

@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import { expect, it } from "vitest";
-import { cliJson } from "../../../test/support/cli.ts";
+import { expect, it, onTestFinished } from "vitest";
+import { cliJson, runCli } from "../../../test/support/cli.ts";
+import { startEndpoint } from "../../../test/support/endpoint.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
 import { serve } from "../../../test/support/serve.ts";
 
@@ -40,6 +41,21 @@ it("takes over from an owner that was killed, with its commits", async () => {
   expect(result.data.trajectories.total).toBe(1);
 });
 
+it("does a command's work with that command's key and address, not the owner's", async () => {
+  const [owners, guests] = [await startEndpoint(() => "OK"), await startEndpoint(() => "OK")];
+  onTestFinished(async () => void (await Promise.all([owners.close(), guests.close()])));
+  const dir = scratchDir({ "tasteloop.yaml": "models: { fast: { provider: openai, model: m } }" });
+  await serve(dir, { OPENAI_BASE_URL: owners.url, OPENAI_API_KEY: "owner" });
+  const doctor = (env: object) => runCli(dir, ["doctor"], { OPENAI_BASE_URL: guests.url, HF_HOME: dir, ...env });
+
+  expect((await doctor({ OPENAI_API_KEY: "" })).stdout).toContain("OPENAI_API_KEY is not set");
+  await doctor({ OPENAI_API_KEY: "first", LONG: "é".repeat(50_000) });
+  const { stderr } = await doctor({ OPENAI_API_KEY: "second", TASTELOOP_PYTHON: "/elsewhere" });
+  expect(guests.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer first", "Bearer second"]);
+  expect(owners.requests).toEqual([]);
+  expect(stderr).toMatch(/do not see your .*TASTELOOP_PYTHON/);
+});
+
 it("gives other sites and other users of the machine no way to change the project", async () => {
   const dir = scratchDir();
   const { url } = await serve(dir);
@@ -48,10 +64,10 @@ it("gives other sites and other users of the machine no way to change the projec
   expect(await statusOf(status, { host: "other.example" })).toBe(403);
   expect(await statusOf(status, { origin: "http://other.example" })).toBe(403);
   const asAdmin = { "content-type": "application/json", "x-tasteloop-role": "admin" };
-  expect(await statusOf(`${url}/trpc/project.init`, asAdmin, "POST")).toBe(403);
+  expect(await statusOf(`${url}/trpc/project.doctor`, asAdmin, "POST")).toBe(403);
 
   const file = join(dir, ".tasteloop", "owner.json");
   const { port } = JSON.parse(readFileSync(file, "utf8"));
-  expect(await statusOf(`http://127.0.0.1:${port}/trpc/project.init`, asAdmin, "POST")).toBe(401);
+  expect(await statusOf(`http://127.0.0.1:${port}/trpc/project.doctor`, asAdmin, "POST")).toBe(401);
   expect(statSync(file).mode & 0o077).toBe(0);
 });

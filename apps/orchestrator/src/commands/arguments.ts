@@ -9,3 +9,8 @@ export function wholeNumber(least = 1, most: number = Number.MAX_SAFE_INTEGER): 
     throw new InvalidArgumentError(`Give a whole number ${range}.`);
   };
 }
+
+export function dollars(text: string): number {
+  if (/^\d{1,9}(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give US dollars as a plain number, such as 0 or 1.25.");
+}

@@ -1,11 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { constants } from "node:os";
-import { messageOf, UserError } from "@tasteloop/core";
+import { fullDiskMessage, messageOf, UserError } from "@tasteloop/core";
 import { isTRPCClientError } from "@trpc/client";
 import type { AppRouter } from "../router/index.ts";
-import { createApi, followJob } from "../server/client.ts";
-import { connect } from "../server/connect.ts";
-import type { Cli, Output } from "./action.ts";
+import type { Output, Terminal } from "./action.ts";
 import { printable, progressPrinter } from "./terminal.ts";
 
 /** The first signal stops the work cleanly. A second one ends the process, which is safe too. */
@@ -28,6 +26,8 @@ function stopOnSignal(): AbortSignal {
 
 /** One message for what the user can mend, and a stack trace for a fault of ours. */
 function describe(error: unknown): string {
+  const full = fullDiskMessage(error);
+  if (full) return full;
   if (isTRPCClientError<AppRouter>(error)) {
     if (error.cause instanceof UserError) return error.cause.message;
     if (error.data) return error.data.trace ?? error.message;
@@ -37,7 +37,7 @@ function describe(error: unknown): string {
   return (!expected && error instanceof Error && error.stack) || messageOf(error);
 }
 
-export async function runCommand(json: boolean, run: (cli: Cli) => Promise<Output>): Promise<void> {
+export async function runCommand(json: boolean, run: (terminal: Terminal) => Promise<Output>): Promise<void> {
   // Hundreds of calls listen to one signal, which Node would report as a leak.
   setMaxListeners(0);
   const signal = stopOnSignal();
@@ -48,13 +48,7 @@ export async function runCommand(json: boolean, run: (cli: Cli) => Promise<Outpu
     if (output?.failed) process.exitCode = 1;
   };
   try {
-    const backend = await connect(process.cwd(), process.env.TASTELOOP_DATABASE_URL);
-    try {
-      const api = createApi(backend, "admin", signal);
-      print(await run({ api, backend, signal, json, print, follow: (stream) => followJob(stream, report) }));
-    } finally {
-      await backend.close();
-    }
+    print(await run({ signal, json, print, report }));
   } catch (error) {
     clear();
     const message = signal.aborted

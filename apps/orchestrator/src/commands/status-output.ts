@@ -1,9 +1,11 @@
+import { percent } from "@tasteloop/core/numbers";
 import type { Accuracy } from "@tasteloop/store/rounds";
 import type { Api } from "../server/client.ts";
 import type { Output } from "./action.ts";
+import { heldLines, roleLine } from "./spend-output.ts";
 
-function percent({ value, interval: [low, high] }: Accuracy): string {
-  return `${Math.round(value * 100)}% (${Math.round(low * 100)} to ${Math.round(high * 100)})`;
+function withInterval({ value, interval: [low, high] }: Accuracy): string {
+  return `${percent(value)} (${Math.round(low * 100)} to ${Math.round(high * 100)})`;
 }
 
 function listed(counts: Record<string, number>): string {
@@ -21,11 +23,9 @@ export async function statusOutput(api: Api): Promise<Output> {
     `Trajectories  ${total}: ${listed(outcomes)}`,
     `Forks         ${listed(forks)}${imported > 0 ? ` (${imported} of the accepted are imported)` : ""}`,
     `Students      ${status.students}`,
+    ...status.spend.map(roleLine),
+    ...heldLines("Held", status.unanswered, "for calls that never returned: see `tasteloop spend`"),
   ];
-  for (const { role, model, calls, input, output, usd, unpricedTokens } of status.spend) {
-    const cost = unpricedTokens > 0 ? "price unknown" : `$${usd.toFixed(2)}`;
-    lines.push(`Spend         ${role} on ${model}: ${calls} calls, ${input} tokens in, ${output} out, ${cost}`);
-  }
   const last = rounds.at(-1);
   if (last) {
     const { number, scores, finishedAt, stage, error } = last;
@@ -33,7 +33,9 @@ export async function statusOutput(api: Api): Promise<Output> {
     lines.push(`Round ${String(number).padEnd(7)} ${state}`);
     if (scores) {
       const { student, base, questions } = scores;
-      lines.push(`Accuracy      student ${percent(student)}, base ${percent(base)}, on ${questions} test questions`);
+      lines.push(
+        `Accuracy      student ${withInterval(student)}, base ${withInterval(base)}, on ${questions} test questions`,
+      );
     }
   }
   return { json: { ...status, rounds }, text: lines.join("\n") };

@@ -1,6 +1,7 @@
 import { FatalModelError } from "@tasteloop/models";
 import type { BudgetSettings } from "@tasteloop/models/settings";
 import type { Amount, Balance } from "@tasteloop/store/spend";
+import { inDollars, inTokens } from "./amounts.ts";
 import type { Account } from "./charges.ts";
 
 export const NOTHING: Amount = { usd: 0, unpricedTokens: 0 };
@@ -27,8 +28,7 @@ export function fits(wanted: Amount, taken: Amount, budget: Amount): boolean {
 
 function budgetError(model: string, wanted: Amount, balance: Balance, budget: BudgetSettings): FatalModelError {
   const unit = wanted.usd > 0 ? "usd" : "unpricedTokens";
-  const show = ({ [unit]: size = 0 }: Partial<Amount>): string =>
-    unit === "usd" ? `$${size.toFixed(size > 0 && size < 0.1 ? 4 : 2)}` : `${size.toLocaleString("en-US")} tokens`;
+  const show = (amount: Amount): string => (unit === "usd" ? inDollars : inTokens)(amount[unit]);
   const lost =
     balance.unanswered[unit] > 0 ? `, calls that never returned may have cost ${show(balance.unanswered)}` : "";
   const price = ` or give models.${model}.price (input: 0 and output: 0 for a server of your own)`;
@@ -36,7 +36,8 @@ function budgetError(model: string, wanted: Amount, balance: Balance, budget: Bu
     "budget",
     `The budget of ${show(budget)}${unit === "usd" ? "" : " for models of unknown price"} is reached: ` +
       `${show(balance.spent)} spent${lost}, and the next call to "${model}" could take ${show(wanted)}.\n` +
-      `Raise budget.${unit} in tasteloop.yaml${unit === "usd" ? "" : price}, then run the same command again.`,
+      `Raise budget.${unit} in tasteloop.yaml${unit === "usd" ? "" : price}, then run the same command again.` +
+      (lost && " `tasteloop spend` shows how to release what is held."),
   );
 }
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Meter, onAbort } from "@tasteloop/models";
 import type { Db } from "@tasteloop/store";
-import { type Amount, addCharges, type Charge, HOLD_SECONDS, reckon } from "@tasteloop/store/spend";
+import { type Amount, addCharges, type Charge, HOLD_SECONDS, isSome, reckon } from "@tasteloop/store/spend";
 import { type Claim, type Decision, decide, fits, minus, NOTHING, sumOf } from "./budget.ts";
 import { type Account, amountOf, chargeOf, merged } from "./charges.ts";
 import { coalesce } from "./coalesce.ts";
@@ -101,7 +101,7 @@ export class Ledger {
           return hold;
         });
       }
-      this.holds = hold.usd + hold.unpricedTokens > 0;
+      this.holds = isSome(hold);
       this.spare = sumOf([this.spare, decision.spare]);
       for (const claim of decision.granted) this.waiting.get(claim)?.();
       for (const [claim, error] of decision.refused) this.waiting.get(claim)?.(error);
@@ -119,6 +119,6 @@ export class Ledger {
     clearInterval(this.timer);
     this.timer = undefined;
     // Claims that were cancelled while their hold was being written have left it behind.
-    if (hold.usd + hold.unpricedTokens > 0) this.syncAside();
+    if (isSome(hold)) this.syncAside();
   }
 }

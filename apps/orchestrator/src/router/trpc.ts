@@ -1,10 +1,11 @@
 import { EventEmitter, on } from "node:events";
-import { type Progress, UserError } from "@tasteloop/core";
+import { fullDiskMessage, type Progress, UserError } from "@tasteloop/core";
 import { initTRPC, TRPCError } from "@trpc/server";
 import { ZodError } from "zod";
 import type { Job } from "../job.ts";
 import type { Project } from "../project.ts";
 import { type Access, type Caller, may } from "../server/access.ts";
+import { noteUnusedVariables } from "../server/guest-variables.ts";
 
 export interface Context extends Project {
   caller: Caller;
@@ -20,6 +21,8 @@ const t = initTRPC
     // A stage can be silent for longer than an HTTP client waits.
     jsonl: { pingMs: 10_000 },
     errorFormatter({ shape, error: { cause }, ctx }) {
+      const full = fullDiskMessage(cause);
+      if (full) return { ...shape, message: full, data: { ...shape.data, trace: undefined } };
       if (cause instanceof ZodError && shape.data.code === "BAD_REQUEST") {
         const message = cause.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; ");
         return { ...shape, message, data: { ...shape.data, trace: undefined } };
@@ -67,6 +70,7 @@ export async function* streamJob<T>(
   const events = new EventEmitter();
   const lines = on(events, "progress", { close: ["end"] });
   const report = (progress: Progress): void => void events.emit("progress", progress);
+  noteUnusedVariables(ctx.env, report);
   const result = runJob(ctx, { signal, report }, work);
   ctx.hold(Promise.allSettled([result]).then(() => events.emit("end")));
   for await (const [progress] of lines) yield { progress };

@@ -13,6 +13,8 @@ export interface Backend {
 }
 
 export interface LocalBackend extends Backend {
+  /** `env` is that of the process which sent the request on. */
+  fetch(request: Request, caller: Caller, env?: NodeJS.ProcessEnv): Promise<Response>;
   hold(work: Promise<unknown>): void;
   idle(): Promise<void>;
 }
@@ -30,12 +32,12 @@ export function localBackend(dir: string, store: Store): LocalBackend {
   return {
     hold,
     idle,
-    fetch: (req: Request, caller: Caller): Promise<Response> =>
+    fetch: (req: Request, caller: Caller, env?: NodeJS.ProcessEnv): Promise<Response> =>
       fetchRequestHandler({
         endpoint: API_PATH,
         req,
         router: appRouter,
-        createContext: () => ({ dir, store, caller, hold }),
+        createContext: () => ({ dir, store, env, caller, hold }),
       }),
     close: (): Promise<void> => idle().then(() => store.close()),
   };

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,21 +15,23 @@ async function embeddedBackend(dir: string): Promise<Backend> {
   return {
     async fetch(request: Request, caller: Caller): Promise<Response> {
       for (;;) {
-        owned = owned.then((backend) => backend ?? tryToOwn(dir));
+        // A database that failed to open, as on a full disk, is tried again.
+        owned = owned.catch(() => null).then((backend) => backend ?? tryToOwn(dir));
         const backend = await owned;
         const response = await (backend ? backend.fetch(request, caller) : askOwner(dir, request, caller));
         if (response) return response;
         await sleep(50, undefined, { signal: request.signal });
       }
     },
-    close: async (): Promise<void> => (await owned)?.close(),
+    close: async (): Promise<void> => (await owned.catch(() => null))?.close(),
   };
 }
 
 /** Reaches the project in `dir`, on PostgreSQL when there is a URL. */
 export async function connect(dir: string, url: string | undefined): Promise<Backend> {
   // Trajectories are private: keep them from other users of this machine, and out of git.
-  const made = await mkdir(stateDirOf(dir), { recursive: true, mode: 0o700 });
-  if (made) await writeFile(join(stateDirOf(dir), ".gitignore"), "*\n");
+  await mkdir(stateDirOf(dir), { recursive: true, mode: 0o700 });
+  const ignored = join(stateDirOf(dir), ".gitignore");
+  if (!statSync(ignored, { throwIfNoEntry: false })?.size) await writeFile(ignored, "*\n");
   return url ? localBackend(dir, await openStore({ url })) : embeddedBackend(dir);
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, type Server, type ServerOptions } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 
@@ -10,8 +10,9 @@ export async function listen(
   port: number,
   handle: (request: Request) => Response | Promise<Response>,
   host: string = LOOPBACK,
+  options: ServerOptions = {},
 ): Promise<{ server: Server; port: number }> {
-  const server = createServer(getRequestListener(handle, { overrideGlobalObjects: false }));
+  const server = createServer(options, getRequestListener(handle, { overrideGlobalObjects: false }));
   await once(server.listen(port, host), "listening");
   return { server, port: (server.address() as AddressInfo).port };
 }

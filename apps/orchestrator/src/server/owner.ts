@@ -16,8 +16,16 @@ interface Address {
   token: string;
 }
 
+/** Who asks, and for work that may need keys, with which variables. They stay in memory. */
+interface Guest {
+  caller: Caller;
+  env?: NodeJS.ProcessEnv;
+}
+
 const TOKEN_HEADER = "x-tasteloop-token";
-const CALLER_HEADER = "x-tasteloop-caller";
+const GUEST_HEADER = "x-tasteloop-guest";
+/** Room for the largest environment that a system gives a process. */
+const MOST_HEADER_BYTES = 2 ** 23;
 
 function addressFile(dir: string): string {
   return join(stateDirOf(dir), "owner.json");
@@ -28,11 +36,15 @@ async function own(dir: string, release: () => void): Promise<Backend> {
   await rm(file, { force: true });
   const local = localBackend(dir, await openStore({ dir: join(stateDirOf(dir), "db") }));
   const token = randomBytes(32).toString("hex");
-  const { server, port } = await listen(0, (request) =>
-    sameSecret(request.headers.get(TOKEN_HEADER) ?? "", token)
-      ? local.fetch(request, JSON.parse(decodeURIComponent(request.headers.get(CALLER_HEADER) ?? "")))
-      : new Response("Wrong token.", { status: 401 }),
-  );
+  const answer = async (request: Request): Promise<Response> => {
+    if (!sameSecret(request.headers.get(TOKEN_HEADER) ?? "", token))
+      return new Response("Wrong token.", { status: 401 });
+    const { caller, env }: Guest = JSON.parse(
+      Buffer.from(request.headers.get(GUEST_HEADER) ?? "", "base64").toString(),
+    );
+    return local.fetch(request, caller, env);
+  };
+  const { server, port } = await listen(0, answer, LOOPBACK, { maxHeaderSize: MOST_HEADER_BYTES });
   server.on("request", (_, response) => {
     // With a connection to each request, a guest learns that the owner has left before it sends anything.
     response.setHeader("connection", "close");
@@ -72,9 +84,14 @@ export async function askOwner(dir: string, request: Request, caller: Caller): P
     const { port, token }: Address = JSON.parse(await readFile(addressFile(dir), "utf8"));
     const { pathname, search } = new URL(request.url);
     const passed = [...request.headers].filter(([name]) => name === "content-type" || name === "trpc-accept");
+    const guest: Guest = { caller, env: request.method === "POST" ? process.env : undefined };
     const response = await fetch(`http://${LOOPBACK}:${port}${pathname}${search}`, {
       method: request.method,
-      headers: [...passed, [TOKEN_HEADER, token], [CALLER_HEADER, encodeURIComponent(JSON.stringify(caller))]],
+      headers: [
+        ...passed,
+        [TOKEN_HEADER, token],
+        [GUEST_HEADER, Buffer.from(JSON.stringify(guest)).toString("base64")],
+      ],
       body: request.body && (await request.clone().arrayBuffer()),
       signal: request.signal,
     });

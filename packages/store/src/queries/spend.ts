@@ -1,11 +1,13 @@
-import { eq, type SQL, sql } from "drizzle-orm";
+import { sum } from "@tasteloop/core";
+import { eq, not, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Db } from "../database.ts";
 import { holds, spend } from "../schema/spend.ts";
 
 export type Charge = typeof spend.$inferSelect;
 export const TALLIES = ["calls", "input", "cachedInput", "output", "reasoning", "usd", "unpricedTokens"] as const;
-export type Tallies = Pick<Charge, (typeof TALLIES)[number]>;
+type Tallies = Pick<Charge, (typeof TALLIES)[number]>;
+export type RoleSpend = Tallies & Pick<Charge, "role" | "model">;
 export type Amount = Pick<Charge, "usd" | "unpricedTokens">;
 
 export interface Balance {
@@ -18,6 +20,13 @@ export interface Balance {
 
 /** A process that has not renewed its hold for this long is taken to be dead. */
 export const HOLD_SECONDS = 20;
+
+const RENEWED = sql`coalesce(${holds.renewedAt} > now() - make_interval(secs => ${HOLD_SECONDS}), false)`;
+const ONE_AT_A_TIME = sql`select pg_advisory_xact_lock(hashtext('tasteloop budget'))`;
+
+export function isSome({ usd, unpricedTokens }: Amount): boolean {
+  return usd > 0 || unpricedTokens > 0;
+}
 
 function total(column: PgColumn | SQL): SQL<number> {
   return sql`coalesce(sum(${column}), 0)`.mapWith(Number);
@@ -45,8 +54,7 @@ export async function loadBalance(db: Db, except = ""): Promise<Balance> {
   const parts = sql`(
     select 'spent' as part, usd, unpriced_tokens from ${spend}
     union all
-    select case when renewed_at > now() - make_interval(secs => ${HOLD_SECONDS}) then 'inFlight' else 'unanswered' end,
-      usd, unpriced_tokens
+    select case when ${RENEWED} then 'inFlight' else 'unanswered' end, usd, unpriced_tokens
     from ${holds} where holder <> ${except}) parts`;
   const rows = await db
     .select({ part: sql<keyof Balance>`part`, usd: total(sql`usd`), unpricedTokens: total(sql`unpriced_tokens`) })
@@ -70,9 +78,8 @@ export function reckon(
   { holder, charges, unanswered }: Reckoning,
   decide: (balance: Balance) => Amount,
 ): Promise<void> {
-  const isSome = ({ usd, unpricedTokens }: Amount): boolean => usd > 0 || unpricedTokens > 0;
   return db.transaction(async (tx): Promise<void> => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtext('tasteloop budget'))`);
+    await tx.execute(ONE_AT_A_TIME);
     await addCharges(tx, charges);
     if (isSome(unanswered)) await tx.insert(holds).values({ holder: sql`gen_random_uuid()`, ...unanswered });
     const held = { ...decide(await loadBalance(tx, holder)), renewedAt: sql`now()` };
@@ -85,7 +92,20 @@ export function reckon(
   });
 }
 
-export function spendByRole(db: Db): Promise<(Tallies & Pick<Charge, "role" | "model">)[]> {
+/** Replaces the holds of calls that never returned with what they were billed. Gives what had been held. */
+export function settleUnanswered(db: Db, usd: number): Promise<Amount> {
+  return db.transaction(async (tx): Promise<Amount> => {
+    await tx.execute(ONE_AT_A_TIME);
+    const gone = await tx.delete(holds).where(not(RENEWED)).returning();
+    const nothing = eachTally(() => 0);
+    // Only with a hold to replace, so that running the command twice books the bill once.
+    if (gone.length > 0 && usd > 0)
+      await addCharges(tx, [{ ...nothing, role: "unanswered", model: "any", round: 0, usd }]);
+    return { usd: sum(gone.map((hold) => hold.usd)), unpricedTokens: sum(gone.map((hold) => hold.unpricedTokens)) };
+  });
+}
+
+export function spendByRole(db: Db): Promise<RoleSpend[]> {
   const group = { role: spend.role, model: spend.model };
   return db
     .select({ ...group, ...eachTally(total) })

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=./tasteloop.schema.json
 # Every key is optional. As it stands, this project runs on a small local model and costs nothing.
 
 models:

@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import { findEngine, loadTasks } from "@tasteloop/agent";
+import { UserError } from "@tasteloop/core";
+import { liveWorkers } from "@tasteloop/store/workers";
+import type { Job } from "../job.ts";
+import { databaseUrl } from "../queue/database-url.ts";
+import type { Role } from "../queue/settings.ts";
+import { type Check, check, type Finding } from "./check.ts";
+import type { Holdings } from "./needs.ts";
+
+const SKIPS_SHOWN = 10;
+
+export function checkDatabase({ shared }: { shared: boolean }): Finding {
+  const url = databaseUrl();
+  if (url) return `PostgreSQL at ${new URL(url).host}${new URL(url).pathname}`;
+  if (shared)
+    throw new UserError(
+      "Workers cannot reach the embedded database. Set TASTELOOP_DATABASE_URL to a PostgreSQL server's address.",
+    );
+  return "embedded, in .tasteloop";
+}
+
+export async function checkWorkers({ db }: Job, role: Role): Promise<Finding> {
+  const hosts = (await liveWorkers(db))
+    .filter(({ roles, draining }) => roles.includes(role) && !draining)
+    .map(({ host }) => host);
+  if (hosts.length > 0) return `${hosts.length}, on ${[...new Set(hosts)].join(", ")}`;
+  return {
+    warning: `none, so a round would wait. Start \`tasteloop worker --role ${role}\` on a host with this TASTELOOP_DATABASE_URL`,
+  };
+}
+
+function checkOtherSources({ config }: Job, runs: boolean): Finding {
+  if (runs || config.loop.watch.length > 0) return `none at ${config.tasks}; only imported runs will be mined`;
+  throw new UserError(
+    `There is no folder at ${config.tasks}. Put your tasks there, or name their folder as \`tasks\` in tasteloop.yaml.`,
+  );
+}
+
+/** The tasks, and a container engine where they need one on this host. */
+export async function checkTasks(job: Job, { taskFolder, runs }: Holdings): Promise<Check[]> {
+  if (!taskFolder) return [await check("tasks", () => checkOtherSources(job, runs))];
+  const { tasks: folder, rollout, workers } = job.config;
+  let contained = 0;
+  const found = await check("tasks", async () => {
+    const { tasks, skipped } = await loadTasks(resolve(job.dir, folder));
+    contained = tasks.filter(({ sandbox }) => sandbox === "container").length;
+    const counts = `${tasks.length} can run, ${contained} of them in containers`;
+    if (skipped.length === 0) return counts;
+    const lines = skipped.slice(0, SKIPS_SHOWN).map(({ path, reason }) => `\n${path}: ${reason}`);
+    throw new UserError(`${counts}, and ${skipped.length} cannot.${lines.join("")}`);
+  });
+  const runsHere = !(workers.roles.includes("rollout") && workers.roles.includes("replay"));
+  if (contained === 0 || !runsHere) return [found];
+  return [found, await check("container engine", async () => (await findEngine(rollout.containers)).program)];
+}
