@@ -5,7 +5,7 @@ import { castVote, type Filter, type Sitting } from "../../packages/judge/src/ba
 import { horizonSeatOf, judgeHorizon, seatsOf } from "../../packages/judge/src/index.ts";
 import * as prompts from "../../packages/miner/src/prompts.ts";
 import { runsOf } from "../../packages/miner/src/runs.ts";
-import { outcomeInWords, transcriptOf, wholeRun } from "../../packages/miner/src/transcript.ts";
+import { briefOf, outcomeInWords, transcriptOf } from "../../packages/miner/src/transcript.ts";
 import { caseName, readReply } from "../../packages/miner/src/worded.ts";
 
 /** Tasteloop's instructions, less the section on the other construction. */
@@ -17,7 +17,7 @@ const SYSTEM = {
 async function propose(generator: Model, candidate: Candidate, runs: readonly Trajectory[]): Promise<string> {
   const { better, worse } = runsOf(candidate, runs);
   const sections = [...new Set([better, worse])].map((run, at) =>
-    prompts.runSection(`run-${at}`, outcomeInWords(run.outcome), wholeRun(run)),
+    prompts.runSection(`run-${at}`, outcomeInWords(run.outcome), [...briefOf(run), transcriptOf(run.steps)].join("\n")),
   );
   const name = caseName(candidate);
   const line = better === worse ? prompts.detourCase(name, "run-0") : prompts.parallelCase(name, "run-0", "run-1");

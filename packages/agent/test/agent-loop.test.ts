@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "@tasteloop/core";
 import { NO_USAGE, RequestError } from "@tasteloop/models";
 import { describe, expect, test } from "vitest";
-import { modelAgent, turnOf } from "../src/index.ts";
+import { modelAgent, sandboxOpener, turnOf } from "../src/index.ts";
 import { attemptWith, LIMITS, scripted, taskWith } from "./support/tasks.ts";
 
 const says = (text: string) => ({ message: { role: "assistant" as const, text } });
@@ -114,4 +114,12 @@ describe("candidates", () => {
     expect((await attemptWith(model, { task, agent: modelAgent(model, LIMITS) })).outcome.status).toBe("passed");
     expect(JSON.stringify(model.requests)).not.toContain("touch other");
   });
+});
+
+test("sandboxes of one task that are open together do not see each other's writes", async () => {
+  const [task, open] = [await taskWith({ "environment/notes": "first\n" }), sandboxOpener()];
+  const [one, other] = await Promise.all([open(task), open(task)]);
+  const edits = "echo more >> notes; sed -i s/first/worst/ notes; python3 -c \"open('notes', 'r+').write('X')\"";
+  expect((await one.run(`${edits}; cat notes`, { timeoutSeconds: 60 })).output).toBe("Xorst\nmore\n");
+  expect(await other.read("/app/notes")).toBe("first\n");
 });

@@ -58,6 +58,10 @@ export function runSection(name: string, outcome: string, transcript: string): s
   return `<run name="${name}">\n${transcript}\n\nOutcome of ${name}: ${outcome}\n</run>`;
 }
 
+export function sameOpening(steps: number, run: string): string {
+  return `(steps 0 to ${steps - 1} as in ${run})`;
+}
+
 export function parallelCase(id: string, better: string, worse: string): string {
   return `- ${id}: parallel; better run ${better}, worse run ${worse}`;
 }

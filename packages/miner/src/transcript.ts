@@ -44,8 +44,8 @@ export function transcriptOf(steps: readonly Step[], options: TranscriptOptions 
   return lines.filter(Boolean).join("\n");
 }
 
-/** A run's transcript, after whatever the agent was told that its task does not say. */
-export function wholeRun({ task, query = "", steps }: Trajectory, options?: TranscriptOptions): string {
+/** The lines of what the agent was told that its task does not say. */
+export function briefOf({ task, query = "" }: Trajectory): string[] {
   const said = new Set(task.instruction.split(/\r?\n/));
-  return [...query.split(/\r?\n/).filter((line) => line && !said.has(line)), transcriptOf(steps, options)].join("\n");
+  return query.split(/\r?\n/).filter((line) => line && !said.has(line));
 }

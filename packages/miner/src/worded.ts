@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Candidate, clip, hashOf, type Mined, type Trajectory, UserError } from "@tasteloop/core";
 import { cutOffMessage, fitsTokens, type Message, type Model } from "@tasteloop/models";
 import { assemble } from "./assemble.ts";
@@ -5,10 +6,11 @@ import { createFold } from "./fold.ts";
 import * as prompts from "./prompts.ts";
 import { entriesOf, FINDINGS, type Finding } from "./proposal.ts";
 import { runsOf } from "./runs.ts";
-import { DETAIL, outcomeInWords, wholeRun } from "./transcript.ts";
+import { briefOf, DETAIL, outcomeInWords, transcriptOf } from "./transcript.ts";
 
 /** Tried in turn until a reading fits. Steps are cut out only when the least detail is still too much. */
 const DETAILS = [DETAIL, 600, 300, 150];
+const LEAST_SHARED_STEPS = 2;
 const REPLY_TOKENS = { base: 1000, perCase: 500 };
 
 export function caseName({ id }: Pick<Candidate, "id">): string {
@@ -19,11 +21,23 @@ function runName(id: string): string {
   return `run-${hashOf(id).slice(0, 6)}`;
 }
 
+/** The earlier run that opens most like this one, as a branch's parent does, and for how many steps. */
+function sharedOpening(run: Trajectory, earlier: readonly Trajectory[]): { name: string; steps: number } | undefined {
+  const openings = earlier.map(({ id, steps }) => {
+    const parting = run.steps.findIndex((step, at) => !isDeepStrictEqual(step, steps[at]));
+    return { name: runName(id), steps: parting < 0 ? run.steps.length : parting };
+  });
+  return openings.filter(({ steps }) => steps >= LEAST_SHARED_STEPS).sort((one, other) => other.steps - one.steps)[0];
+}
+
 function render(cases: readonly Candidate[], runs: readonly Trajectory[], detail: number, room: number): string {
   const fold = createFold();
-  const sections = runs.map((run) => {
-    const name = runName(run.id);
-    return prompts.runSection(name, outcomeInWords(run.outcome), clip(wholeRun(run, { detail, fold, name }), room));
+  const sections = runs.map((run, at) => {
+    const [name, shared] = [runName(run.id), sharedOpening(run, runs.slice(0, at))];
+    const pointer = shared && prompts.sameOpening(shared.steps, shared.name);
+    const steps = transcriptOf(run.steps, { from: shared?.steps, detail, fold, name });
+    const transcript = [...briefOf(run), pointer, steps].filter(Boolean).join("\n");
+    return prompts.runSection(name, outcomeInWords(run.outcome), clip(transcript, room));
   });
   const lines = cases.map((candidate) => {
     const [first = "", second] = candidate.trajectoryIds.map(runName);

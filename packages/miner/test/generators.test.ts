@@ -31,6 +31,15 @@ describe("a generator that writes", () => {
     expect(prompt.split("total_17 = 0")).toHaveLength(2);
   });
 
+  it("reads the steps that a branch shares with its parent once, and the rest under their own numbers", async () => {
+    const prompt = await promptFor([
+      runOf("parent", "passed", { steps: [...DETOUR_STEPS, ran("keep")] }),
+      runOf("branch", "failed", { steps: [...DETOUR_STEPS, ran("discard")] }),
+    ]);
+    expect(prompt.split("12 checks passed")).toHaveLength(2);
+    expect(prompt).toMatch(/\(steps 0 to 2 as in run-\w+\)\n\[3\] \$ discard/);
+  });
+
   it("reads only the changed part of a file that is written again", async () => {
     const script = (rate: number) =>
       Array.from({ length: 40 }, (_, at) => `layer_${at} = ${at === 20 ? rate : 1}`).join("\n");

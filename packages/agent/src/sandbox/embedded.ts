@@ -112,12 +112,28 @@ export async function createEmbedded(
   };
 }
 
-/** A shell interpreted in this process, on files held in memory. It has no way to the host's files, variables or network. */
-export async function openEmbedded(task: RunnableTask): Promise<Sandbox> {
+async function readEnvironment(task: RunnableTask): Promise<Entry[]> {
   const folders = ["/tmp", workdirOf(task)].map((path) => ({ path, mode: 0o755, mtime: new Date() }));
   const source = join(task.folder, "environment");
-  return createEmbedded(task, [
-    ...folders,
-    ...(existsSync(source) ? await readHostFolder(source, workdirOf(task)) : []),
-  ]);
+  return [...folders, ...(existsSync(source) ? await readHostFolder(source, workdirOf(task)) : [])];
+}
+
+/** A task's open sandboxes share one copy of its files, since a write replaces a file's bytes and never changes them. */
+const environments = new Map<RunnableTask, { entries: Promise<Entry[]>; users: Set<symbol> }>();
+
+/** A shell interpreted in this process, on files held in memory. It has no way to the host's files, variables or network. */
+export async function openEmbedded(task: RunnableTask): Promise<Sandbox> {
+  const environment = environments.get(task) ?? { entries: readEnvironment(task), users: new Set() };
+  const user = Symbol();
+  environments.set(task, environment);
+  environment.users.add(user);
+  const close = async (): Promise<void> => {
+    if (environment.users.delete(user) && environment.users.size === 0) environments.delete(task);
+  };
+  try {
+    return { ...(await createEmbedded(task, await environment.entries)), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }
