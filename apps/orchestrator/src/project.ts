@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Store } from "@tasteloop/store";
 
@@ -11,4 +13,11 @@ export interface Project {
 
 export function stateDirOf(dir: string): string {
   return join(dir, ".tasteloop");
+}
+
+/** Trajectories are private: this keeps them from other users of the machine, and out of git. */
+export async function makeStateDir(dir: string): Promise<void> {
+  await mkdir(stateDirOf(dir), { recursive: true, mode: 0o700 });
+  const ignored = join(stateDirOf(dir), ".gitignore");
+  if (!statSync(ignored, { throwIfNoEntry: false })?.size) await writeFile(ignored, "*\n");
 }

@@ -2,6 +2,7 @@ import type { Store } from "@tasteloop/store";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { appRouter } from "../router/index.ts";
 import type { Caller } from "./access.ts";
+import { encodeRepliesQuickly } from "./quick-encoding.ts";
 
 export const API_PATH = "/trpc";
 
@@ -21,6 +22,7 @@ export interface LocalBackend extends Backend {
 
 /** The router in this process, on an open store. */
 export function localBackend(dir: string, store: Store): LocalBackend {
+  encodeRepliesQuickly();
   const underWay = new Set<Promise<unknown>>();
   const hold = (work: Promise<unknown>): void => {
     const settled: Promise<boolean> = Promise.allSettled([work]).then(() => underWay.delete(settled));

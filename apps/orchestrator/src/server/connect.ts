@@ -1,9 +1,6 @@
-import { statSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openStore } from "@tasteloop/store";
-import { stateDirOf } from "../project.ts";
+import { makeStateDir } from "../project.ts";
 import type { Caller } from "./access.ts";
 import { type Backend, localBackend } from "./backend.ts";
 
@@ -29,9 +26,6 @@ async function embeddedBackend(dir: string): Promise<Backend> {
 
 /** Reaches the project in `dir`, on PostgreSQL when there is a URL. */
 export async function connect(dir: string, url: string | undefined): Promise<Backend> {
-  // Trajectories are private: keep them from other users of this machine, and out of git.
-  await mkdir(stateDirOf(dir), { recursive: true, mode: 0o700 });
-  const ignored = join(stateDirOf(dir), ".gitignore");
-  if (!statSync(ignored, { throwIfNoEntry: false })?.size) await writeFile(ignored, "*\n");
+  await makeStateDir(dir);
   return url ? localBackend(dir, await openStore({ url })) : embeddedBackend(dir);
 }
