@@ -43,10 +43,11 @@ function history(scale: number): string {
   select role, case when role in ('eval', 'advice') then ${student} else 'large' end, n, 400, 4000000, 900000, 80000, 0,
     case when role in ('eval', 'advice') then 0 else 0.004 end, 0
   from generate_series(1, ${rounds}) n, unnest(array['agent', 'generator', 'judge', 'eval', 'advice']) role;
-  insert into students (id, base, adapter, fork_ids, task_ids, round, promoted_at, created_at)
+  insert into students (id, base, adapter, fork_ids, task_ids, fork_count, task_count, added, removed, round, promoted_at, created_at)
   select left(md5('student' || n), 12), 'base', 'students/' || n,
     '[' || left((select string_agg('"' || md5(fork::text) || '"', ',') from generate_series(1, ${students * 400}) fork), n * 400 * 35 - 1) || ']',
-    (select json_agg('t' || task) from generate_series(1, n * 120) task), n * 5 - 4, case when n % 2 = 1 then made end, made
+    (select json_agg('t' || task) from generate_series(1, n * 120) task),
+    n * 400, n * 120, 400, 0, n * 5 - 4, case when n % 2 = 1 then made end, made
   from generate_series(1, ${students}) n, lateral (select now() - (${students + 1} - n) * interval '5 hours' made) clock;
   insert into promotions (student_id, kind, reason, round)
   select id, case when promoted_at is null then 'declined' else 'promoted' end, 'Seeded.', round from students;

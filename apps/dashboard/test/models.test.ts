@@ -1,5 +1,6 @@
 import { saveForks } from "@tasteloop/store/forks";
 import { currentStudent } from "@tasteloop/store/students";
+import { saveStudy } from "@tasteloop/store/studies";
 import { expect, it, onTestFinished } from "vitest";
 import { cliJson } from "../../../test/support/cli.ts";
 import { startEndpoint } from "../../../test/support/endpoint.ts";
@@ -29,7 +30,10 @@ it.skipIf(skip)("ranks, charts and compares models, and shows their answers", as
   await expect.poll(() => chart("by time horizon").locator(".recharts-line-dot").count()).toBe(4);
   expect(await chart("by time horizon").locator("svg").textContent()).toMatch(/in prefix.*more work/);
   await expectAccessible(page);
-  await page.getByRole("button", { name: "Uplift" }).click();
+  const [students, baseline, gain] = [0.6, 0.4, 0.2].map((value) => ({ value, low: value - 0.1, high: value + 0.1 }));
+  await saveStudy(db, "cross_fit", { id: "fit", base: "tiny", questions: 80, students, baseline, gain });
+  await page.getByRole("button", { name: "Studies" }).click();
+  await page.getByRole("row", { name: /tiny 80 60% .* 40% .* \+20 \(\+10 to \+30\)/ }).waitFor();
   await page.getByText("tasteloop uplift").waitFor();
 
   await page.goto(`${url}/forks/f0`);

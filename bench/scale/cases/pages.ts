@@ -12,7 +12,7 @@ const PATHS = [
   "/trajectories/long?step=6999",
   "/models",
   "/models?view=students",
-  "/models?view=uplift",
+  "/models?view=studies",
   "/review",
   "/review?view=agreement",
   "/forecast",

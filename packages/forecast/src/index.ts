@@ -12,7 +12,6 @@ export { firstIssue, Probabilities, ScoredRow } from "./labels.ts";
 export { type Holdings, libraryOf } from "./library.ts";
 export { mailer } from "./mail.ts";
 export { type Interval, type Scores, scoreRows } from "./metrics.ts";
-export { searchTexts as searchPosts } from "./search.ts";
 export * from "./studies.ts";
 export { mergeTargets, type Target, unseenBy } from "./targets.ts";
 export { buildTestSet, type Item, inPart, neighboursOf } from "./test-set.ts";

@@ -48,8 +48,12 @@ export function searchTexts(texts: readonly Document[], names: readonly string[]
     .reverse();
 }
 
-/** The longest run of ASCII letters and digits in a name. Every text that holds the name holds it, in some case. */
-export function needleOf(name: string): string {
-  const runs = name.normalize().match(/[a-z\d]+/gi) ?? [];
-  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest), "").toLowerCase();
+/** A quick first pass. It lets through the JSON of every text that holds one of the names, by the name's longest word. */
+export function sieveOf(names: readonly string[]): (json: string) => boolean {
+  const words = names.map((name) => {
+    const [longest = ""] = (name.normalize().match(/[\p{L}\p{N}]+/gu) ?? []).sort((a, b) => b.length - a.length);
+    return /[a-z\d]$/i.test(longest) ? `${longest}(?![a-z\\d])` : longest;
+  });
+  const pattern = new RegExp(words.join("|"), "i");
+  return (json) => pattern.test(json.normalize());
 }

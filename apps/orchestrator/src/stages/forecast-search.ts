@@ -1,8 +1,8 @@
 import { UserError } from "@tasteloop/core";
 import type { Post } from "@tasteloop/forecast";
-import { needleOf, searchTexts } from "@tasteloop/forecast/search";
+import { searchTexts, sieveOf } from "@tasteloop/forecast/search";
 import type { Db } from "@tasteloop/store";
-import { hasPosts, siftPosts } from "@tasteloop/store/archive-search";
+import { siftPosts } from "@tasteloop/store/archive-search";
 
 export function noPostsOf(handle: string): UserError {
   return new UserError(`No posts of @${handle} are here. Add them with \`tasteloop forecast import\`.`);
@@ -10,6 +10,7 @@ export function noPostsOf(handle: string): UserError {
 
 /** The agent's search, over posts of any date. */
 export async function searchArchive(db: Db, handle: string, names: string[]): Promise<string[]> {
-  if (!(await hasPosts(db, handle))) throw noPostsOf(handle);
-  return searchTexts(await siftPosts<Post>(db, handle, names.map(needleOf)), names);
+  const posts = await siftPosts<Post>(db, handle, sieveOf(names));
+  if (!posts) throw noPostsOf(handle);
+  return searchTexts(posts, names);
 }

@@ -1,27 +1,22 @@
-import { and, eq, or, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { archiveMonths } from "../schema/forecasts.ts";
 
-/** What lies between two posts in a month's JSON. No text can hold it, as its quotes would be escaped. */
-const BETWEEN = '},{"id":';
+/** What starts each post in a month's JSON. No text can hold it, as its quotes would be escaped. */
+const START = '{"id":';
 
-export async function hasPosts(db: Db, handle: string): Promise<boolean> {
-  return (await db.$count(archiveMonths, eq(archiveMonths.handle, handle))) > 0;
-}
-
-/**
- * The posts whose JSON holds any of these runs of lower-case ASCII letters and digits, in any case.
- * Sifting them in the database takes a fraction of the time that sending and parsing a whole archive does.
- */
+/** The posts whose JSON passes `sieve`, which spares parsing the rest. Null when the person has no post at all. */
 export async function siftPosts<Post extends { id: string }>(
   db: Db,
   handle: string,
-  needles: readonly string[],
-): Promise<Post[]> {
-  const holds = needles.map((needle) => sql`strpos(lower(post collate "C"), ${needle}) > 0`);
-  const rows = await db
-    .select({ post: sql<string>`post` })
-    .from(sql`${archiveMonths}, string_to_table(${archiveMonths.posts}, ${BETWEEN}) post`)
-    .where(and(eq(archiveMonths.handle, handle), or(...holds)));
-  return rows.map(({ post }) => JSON.parse(`{"id":${post.replace(/^\[\{"id":|\}\]$/g, "")}}`));
+  sieve: (json: string) => boolean,
+): Promise<Post[] | null> {
+  const months = await db
+    .select({ json: sql<string>`${archiveMonths.posts}` })
+    .from(archiveMonths)
+    .where(eq(archiveMonths.handle, handle));
+  if (months.length === 0) return null;
+  // Each piece ends with a comma, or with the array's bracket.
+  const kept = months.flatMap(({ json }) => json.split(START).slice(1).filter(sieve));
+  return kept.map((piece) => JSON.parse(START + piece.slice(0, -1)));
 }
