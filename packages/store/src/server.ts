@@ -5,6 +5,8 @@ import postgres from "postgres";
 import { type Db, driverOf, type Store, type Unlock } from "./database.ts";
 import { migrate } from "./migrations.ts";
 
+/** The first that compresses a column as it is told, and reads a range of rows by their places. */
+const OLDEST_MAJOR = 14;
 const OPTIONS = { onnotice: (): void => {}, connect_timeout: 10 };
 
 /** A connection for a session lock. It must not be recycled while the lock is held. */
@@ -13,12 +15,17 @@ function lockConnection(url: string): postgres.Sql {
 }
 
 async function reach(pool: postgres.Sql): Promise<void> {
-  await pool`select`.catch((error: unknown) => {
-    const cause = error instanceof AggregateError ? error.errors[0] : error;
-    throw new UserError(
-      `Cannot connect to PostgreSQL: ${messageOf(cause)}. Check TASTELOOP_DATABASE_URL, or unset it to use the embedded database.`,
-    );
-  });
+  const [server] = await pool`select current_setting('server_version_num')::int / 10000 as major`.catch(
+    (error: unknown) => {
+      const cause = error instanceof AggregateError ? error.errors[0] : error;
+      throw new UserError(
+        `Cannot connect to PostgreSQL: ${messageOf(cause)}. Check TASTELOOP_DATABASE_URL, or unset it to use the embedded database.`,
+      );
+    },
+  );
+  if (server?.major < OLDEST_MAJOR) {
+    throw new UserError(`That server runs PostgreSQL ${server?.major}. Use ${OLDEST_MAJOR} or later.`);
+  }
 }
 
 export async function openServer(url: string): Promise<Store> {

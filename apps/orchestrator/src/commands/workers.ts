@@ -1,10 +1,8 @@
-import { type Command, InvalidArgumentError } from "commander";
-import { databaseUrl } from "../queue/database-url.ts";
-import type { Role } from "../queue/settings.ts";
-import { action, type Commands } from "./action.ts";
+import { InvalidArgumentError } from "commander";
+import { ROLES, type Role } from "../queue/roles.ts";
+import { type Commands, type Output, standalone, type Terminal } from "./action.ts";
 import { wholeNumber } from "./arguments.ts";
 
-const ROLES: Role[] = ["rollout", "replay", "train"];
 const GRANT = /^(containers|url:https?:\/\/\S+|key:\w+@https?:\/\/\S+|env:\w+|folder:.+|network:\S+)$/;
 
 interface Options {
@@ -28,6 +26,13 @@ function moreGrants(text: string, before: string[] = []): string[] {
   );
 }
 
+async function work(terminal: Terminal, options: Options): Promise<Output> {
+  const { role: roles = [...ROLES], allow = [], concurrency, lease: leaseSeconds, drain: drainSeconds } = options;
+  const { runWorker } = await import("../queue/worker.ts");
+  const done = await runWorker(process.cwd(), { roles, concurrency, allow, leaseSeconds, drainSeconds }, terminal);
+  return { json: { done }, text: `Stopped after ${done} units of work.` };
+}
+
 export function register({ root }: Commands): void {
   root
     .command("worker")
@@ -37,26 +42,6 @@ export function register({ root }: Commands): void {
     .option("--allow <grant>", "let work use an endpoint, key, variable or folder of this host; repeatable", moreGrants)
     .option("--lease <seconds>", "how long its work waits for it after it falls silent", wholeNumber(2, 3600), 30)
     .option("--drain <seconds>", "how long its work may go on after SIGTERM", wholeNumber(0, 86_400), 30)
-    .hook("preAction", (command: Command) => {
-      if (databaseUrl()) return;
-      const error = "A worker needs the team's PostgreSQL. Set TASTELOOP_DATABASE_URL.";
-      if (command.optsWithGlobals().json) console.log(JSON.stringify({ error }));
-      command.error(error);
-    })
-    .action(
-      // Not a procedure of the router: what a worker allows must come from its own command line alone.
-      action(async ({ signal }, { role: roles = ROLES, allow = [], concurrency, lease, drain }: Options) => {
-        const [{ openStore }, { runWorker }, { progressPrinter }] = await Promise.all([
-          import("@tasteloop/store"),
-          import("../queue/worker.ts"),
-          import("./terminal.ts"),
-        ]);
-        const url = databaseUrl() ?? "";
-        const project = { dir: process.cwd(), store: await openStore({ url }) };
-        const options = { url, roles, concurrency, allow, leaseSeconds: lease, drainSeconds: drain };
-        const caller = { signal, report: progressPrinter().report };
-        const done = await runWorker(project, options, caller).finally(() => project.store.close());
-        return { json: { done }, text: `Stopped after ${done} units of work.` };
-      }),
-    );
+    // Not a procedure of the router: what a worker allows must come from its own command line alone.
+    .action(standalone(work));
 }

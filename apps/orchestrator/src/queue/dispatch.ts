@@ -1,5 +1,5 @@
 import type { Job } from "../job.ts";
-import type { Role } from "./settings.ts";
+import type { Role } from "./roles.ts";
 import { type InputOf, type Kind, type ResultOf, runUnit, type TaskOf, UNITS } from "./units.ts";
 
 /** How many units of a role to keep going when workers take it, else null. */

@@ -8,7 +8,7 @@ import type pg from "pg";
 import type { Job } from "../job.ts";
 import { openQueuePool } from "./connection.ts";
 import { despiteOutages } from "./outage.ts";
-import type { Role } from "./settings.ts";
+import type { Role } from "./roles.ts";
 import { type Answer, errorOf, type News, type Order, type Sealed, seal, unseal } from "./wire.ts";
 
 const POLL_MS = 100;

@@ -8,7 +8,7 @@ import type { Perform } from "./workbench.ts";
 
 const LINES_KEPT = 20;
 
-export interface Processing {
+interface Processing {
   perform: Perform;
   /** Aborted when the worker must stop, or the unit is no longer this worker's. */
   signal: AbortSignal;

@@ -8,7 +8,7 @@ import { databaseUrl } from "./database-url.ts";
 import { packFolder } from "./folders.ts";
 import { despiteOutages } from "./outage.ts";
 import { Outbox } from "./outbox.ts";
-import type { Role } from "./settings.ts";
+import type { Role } from "./roles.ts";
 import { agentTerms, trainingTerms } from "./terms.ts";
 import { type Kind, UNITS } from "./units.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { ROLES } from "./roles.ts";
 
-export const ROLES = ["rollout", "replay", "train"] as const;
-export type Role = (typeof ROLES)[number];
+export type { Role } from "./roles.ts";
 
 /** `workers:` in tasteloop.yaml. */
 export const WorkerSettings = z.strictObject({

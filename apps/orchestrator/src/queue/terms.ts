@@ -8,7 +8,7 @@ import { packFolder } from "./folders.ts";
 import type { Order } from "./wire.ts";
 
 /** What all of a job's orders of one role share. */
-export type Terms = Pick<Order, "settings" | "agent" | "upload">;
+type Terms = Pick<Order, "settings" | "agent" | "upload">;
 
 function portable({ dir }: Job, name: string, settings: ModelSettings): ModelSettings {
   if (settings.provider === "local") {

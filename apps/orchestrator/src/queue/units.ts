@@ -4,7 +4,7 @@ import type { runGroup } from "../stages/branch-group.ts";
 import type { makeAttempt } from "../stages/rollout-attempt.ts";
 import type { trainStudent } from "../stages/train-student.ts";
 import type { verifyFork } from "../stages/verify-fork.ts";
-import type { Role } from "./settings.ts";
+import type { Role } from "./roles.ts";
 
 interface Runs {
   attempt: typeof makeAttempt;

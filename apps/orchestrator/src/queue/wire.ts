@@ -1,5 +1,5 @@
 import { SandboxError } from "@tasteloop/agent";
-import { messageOf, type Progress, redact, UserError } from "@tasteloop/core";
+import { fullDiskMessage, messageOf, type Progress, redact, UserError } from "@tasteloop/core";
 import { FatalModelError, type FatalReason } from "@tasteloop/models";
 import { z } from "zod";
 import { Digest } from "./listing.ts";
@@ -52,7 +52,7 @@ export function faultOf(error: unknown, host: string): Fault {
   const message = redact(`On worker ${host}: ${messageOf(error)}`);
   if (error instanceof SandboxError) return { kind: "sandbox", message };
   if (error instanceof FatalModelError) return { kind: error.reason, message };
-  return { kind: error instanceof UserError ? "user" : "internal", message };
+  return { kind: error instanceof UserError || fullDiskMessage(error) ? "user" : "internal", message };
 }
 
 export function errorOf({ kind, message }: Fault): Error {

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { hostname } from "node:os";
-import { messageOf } from "@tasteloop/core";
+import { messageOf, UserError } from "@tasteloop/core";
+import { openStore } from "@tasteloop/store";
 import { announceWorker, retireWorker, type WorkerState } from "@tasteloop/store/workers";
 import { createPostgresBackend, type Job as Delivery, Worker } from "bullmq";
 import type { Job } from "../job.ts";
 import { coalesce } from "../model-pool/coalesce.ts";
-import type { Project } from "../project.ts";
+import { makeStateDir, type Project } from "../project.ts";
 import { openQueuePool } from "./connection.ts";
+import { databaseUrl } from "./database-url.ts";
 import { isOutage } from "./outage.ts";
 import { processOrder } from "./process-order.ts";
-import type { Role } from "./settings.ts";
+import type { Role } from "./roles.ts";
 import type { Sealed } from "./wire.ts";
 import { workbench } from "./workbench.ts";
 
@@ -18,8 +20,7 @@ import { workbench } from "./workbench.ts";
 const MOST_DEATHS = 5;
 const COMPLAINT_MS = 30_000;
 
-export interface WorkerOptions {
-  url: string;
+interface WorkerOptions {
   roles: Role[];
   concurrency: number;
   allow: string[];
@@ -29,10 +30,9 @@ export interface WorkerOptions {
   drainSeconds: number;
 }
 
-/** Takes work from the queue until the signal. Gives how many units it ended. */
-export async function runWorker(
-  project: Project,
-  { url, roles, concurrency, allow, leaseSeconds, drainSeconds }: WorkerOptions,
+async function takeWork(
+  project: Project & { url: string },
+  { roles, concurrency, allow, leaseSeconds, drainSeconds }: WorkerOptions,
   { signal, report }: Pick<Job, "signal" | "report">,
 ): Promise<number> {
   const { db } = project.store;
@@ -61,7 +61,7 @@ export async function runWorker(
   }
 
   // Each role keeps one connection to listen on.
-  const pool = await openQueuePool(url, roles.length + 3);
+  const pool = await openQueuePool(project.url, roles.length + 3);
   const beatMs = leaseSeconds * 250;
   const timing = { lockDuration: 4 * beatMs, lockRenewTime: beatMs, stalledInterval: beatMs, runRetryDelay: 1000 };
   const workers = roles.map((role) => {
@@ -88,4 +88,17 @@ export async function runWorker(
     await pool.end();
   }
   return state.done;
+}
+
+/** Takes work from the queue until the signal. Gives how many units it ended. */
+export async function runWorker(
+  dir: string,
+  options: WorkerOptions,
+  caller: Pick<Job, "signal" | "report">,
+): Promise<number> {
+  const url = databaseUrl();
+  if (!url) throw new UserError("A worker needs the team's PostgreSQL. Set TASTELOOP_DATABASE_URL.");
+  await makeStateDir(dir);
+  const store = await openStore({ url });
+  return takeWork({ dir, store, url }, options, caller).finally(() => store.close());
 }

@@ -1,6 +1,6 @@
 import { countJobs } from "@tasteloop/store/queue";
 import { liveWorkers } from "@tasteloop/store/workers";
-import { ROLES } from "../queue/settings.ts";
+import { ROLES } from "../queue/roles.ts";
 import { router, viewer } from "./trpc.ts";
 
 export const workersRouter = router({

@@ -1,4 +1,8 @@
+import { batchesOf } from "@tasteloop/core";
+
+const ROWS_A_STATEMENT = 500;
+
 /** A statement takes at most 65,535 parameters, and PGlite half that, so long lists go in batches. */
-export function* batches<T>(items: readonly T[], size = 500): Generator<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+export function batches<T>(items: readonly T[], size: number = ROWS_A_STATEMENT): T[][] {
+  return batchesOf(items, size);
 }
