@@ -1,0 +1,51 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { noSmallDisk, smallDisk } from "../../../packages/store/test/small-disk.ts";
+import { cliJson, runCli } from "../../../test/support/cli.ts";
+import { scratchDir } from "../../../test/support/scratch.ts";
+
+/** Runs of 100 kB that do not compress. */
+function runs(name: string, count: number) {
+  return Array.from({ length: count }, (_, index) => {
+    const words = randomBytes(50_000).toString("hex").replaceAll("0", " ");
+    const messages = [
+      { role: "user", content: `Task ${name} ${index}.` },
+      { role: "assistant", content: words },
+    ];
+    return `${JSON.stringify({ messages })}\n`;
+  }).join("");
+}
+
+it.skipIf(noSmallDisk)(
+  "import, backup and restore say that the disk is full, lose nothing, and work once it is not",
+  async () => {
+    const [disk, inputs] = [smallDisk(), scratchDir({ few: runs("few", 2), many: runs("many", 40) })];
+    const dir = join(disk.dir, "project");
+    mkdirSync(dir);
+    async function failsWith(megabytes: number, args: string[]) {
+      disk.leave(megabytes);
+      const { status, stdout, stderr } = await runCli(dir, [...args, "--json"]);
+      expect(JSON.parse(stdout).error, stderr).toMatch(/^The disk .*is full.*Free some space.*kept\.$/);
+      expect(status).toBe(1);
+      disk.free();
+    }
+    const total = async () => (await cliJson(dir, ["status"])).trajectories.total;
+
+    await cliJson(dir, ["import", join(inputs, "few")]);
+    await failsWith(0, ["import", join(inputs, "many")]);
+    await failsWith(1, ["import", join(inputs, "many")]);
+    const { trajectories, known } = await cliJson(dir, ["import", join(inputs, "many")]);
+    expect(trajectories + known).toBe(40);
+
+    await failsWith(1, ["backup"]);
+    expect(readdirSync(dir)).toEqual([".tasteloop"]);
+    // The way out of a disk that is nearly full.
+    disk.leave(1);
+    const { file, tables } = await cliJson(dir, ["backup", inputs]);
+    expect(tables.trajectories).toBe(42);
+    await failsWith(1, ["restore", file, "--force"]);
+    expect(await total()).toBe(42);
+  },
+);
