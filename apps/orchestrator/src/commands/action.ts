@@ -29,6 +29,14 @@ export interface Commands {
   export: Command;
 }
 
+/**
+ * A `preAction` hook for a command that only asks a few questions. V8 would spend more than half of its processor time
+ * optimising the embedded database's code. What runs long is still optimised, as when another command joins.
+ */
+export async function endsSoon(): Promise<void> {
+  (await import("node:v8")).setFlagsFromString("--wasm-tiering-budget=1000000000");
+}
+
 type Action<Args extends unknown[]> = (this: Command, ...args: Args) => Promise<void>;
 
 /** Makes a commander action that opens no project. Nothing heavy is loaded until it runs. */

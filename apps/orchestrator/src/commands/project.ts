@@ -1,7 +1,7 @@
 import { Argument, Option } from "commander";
 import type { Check } from "../doctor/check.ts";
 import type { DoctorOptions } from "../stages/doctor.ts";
-import { action, type Commands, standalone } from "./action.ts";
+import { action, type Commands, endsSoon, standalone } from "./action.ts";
 import { dollars } from "./arguments.ts";
 import { releaseOption } from "./references.ts";
 import { settledOutput, spendOutput } from "./spend-output.ts";
@@ -58,11 +58,13 @@ export function register({ root }: Commands): void {
   root
     .command("status")
     .description("show counts and spend")
+    .hook("preAction", endsSoon)
     .action(action(({ api }) => statusOutput(api)));
 
   const spend = root
     .command("spend")
     .description("show what counts against the budget")
+    .hook("preAction", endsSoon)
     .action(action(async ({ api }) => spendOutput(await api.project.spend.query())));
   spend
     .command("settle")
