@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { loadTasks } from "@tasteloop/agent";
 import { assetPath, UserError } from "@tasteloop/core";
 import { listTaskIds } from "@tasteloop/store/tasks";
+import { hasGpu } from "@tasteloop/trainer";
 import { Config } from "../config.ts";
 import type { Job } from "../job.ts";
 import { type LoopOptions, runLoop } from "./loop.ts";
@@ -18,7 +19,7 @@ const TASKS_WHEN_SLOW = 40;
 const CPUS_FOR_FLOAT32 = 8;
 
 async function sizeForMachine({ report }: Job, all: number): Promise<number> {
-  if (availableParallelism() >= CPUS_FOR_FLOAT32) return all;
+  if (hasGpu() || availableParallelism() >= CPUS_FOR_FLOAT32) return all;
   const cpu = await readFile("/proc/cpuinfo", "utf8").catch(() => "");
   if (/\b(avx512_bf16|amx_tile)\b/.test(cpu)) return all;
   const message = `this CPU has no bf16, so the demo takes ${TASKS_WHEN_SLOW} tasks. For a better student, give it --tasks ${all} and about 20 minutes`;
