@@ -1,10 +1,10 @@
 # One image for every service. Build it from the repository's root.
-FROM node:22-bookworm-slim AS build
+FROM node:26-bookworm-slim AS build
 WORKDIR /source
 COPY . .
-RUN npm run -s setup && npm pack --ignore-scripts --pack-destination /tmp
+RUN npm pack --pack-destination /tmp
 
-FROM node:22-bookworm-slim
+FROM node:26-bookworm-slim
 # PyTorch, with its CUDA libraries, is installed into the cache volume on first use.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends ca-certificates python3 python3-venv \
