@@ -22,7 +22,7 @@ async function sizeForMachine({ report }: Job, all: number): Promise<number> {
   if (hasGpu() || availableParallelism() >= CPUS_FOR_FLOAT32) return all;
   const cpu = await readFile("/proc/cpuinfo", "utf8").catch(() => "");
   if (/\b(avx512_bf16|amx_tile)\b/.test(cpu)) return all;
-  const message = `this CPU has no bf16, so the demo takes ${TASKS_WHEN_SLOW} tasks. For a better student, give it --tasks ${all} and about 20 minutes`;
+  const message = `this CPU has no bf16, so the demo takes ${TASKS_WHEN_SLOW} tasks. For a better student, and a round over twice as long, give it --tasks ${all}`;
   report({ stage: "loop", message });
   return TASKS_WHEN_SLOW;
 }

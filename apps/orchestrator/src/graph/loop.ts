@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf, UserError } from "@tasteloop/core";
-import type { Unlock } from "@tasteloop/store";
 import { countAll } from "@tasteloop/store/counts";
 import { countVerdicts } from "@tasteloop/store/replays";
-import { listRounds, openRound } from "@tasteloop/store/rounds";
-import type { Job } from "../job.ts";
+import { lastRound, openRound } from "@tasteloop/store/rounds";
+import { type Job, withCleanUps } from "../job.ts";
 import { despiteOutages } from "../queue/outage.ts";
 import { hasTaskFolder } from "./fan-out.ts";
+import { holdLock } from "./lock.ts";
 import { runRound } from "./round.ts";
 import { changedPaths, importWatcher, type Stamps, stampsOf } from "./watch.ts";
 
@@ -26,48 +26,25 @@ async function checkSources(job: Job): Promise<void> {
   );
 }
 
-/** Gives a function that takes the loop's lock afresh. A restart of the database frees it without a word. */
-function loopLock(job: Job): () => Promise<void> {
-  let unlock: Unlock | null = null;
-  const release = async (): Promise<void> => {
-    await unlock?.();
-    unlock = null;
-  };
-  job.defer(release);
-  return async () => {
-    await release();
-    unlock = await job.store.tryLock("loop");
-    if (!unlock) throw new UserError("The loop is already running on this project. Stop that one first.");
-  };
-}
-
 async function tallyOf({ db }: Job): Promise<string> {
   const { trajectories, forks, students } = await countAll(db);
   return hashOf(trajectories, forks, students, await countVerdicts(db));
 }
 
-/** Runs a round in a scope of its own, so that it books its own spend and builds edited tasks anew. */
-async function runScoped(job: Job, round: number): Promise<void> {
-  const cleanUps: (() => Promise<void>)[] = [];
-  try {
-    await runRound({ ...job, round, defer: (cleanUp) => void cleanUps.unshift(cleanUp) });
-  } finally {
-    for (const cleanUp of cleanUps) await cleanUp();
-  }
-}
-
-/** Says whether another round could do more, with nothing new from outside. */
-async function nextRound(job: Job, lock: () => Promise<void>): Promise<boolean> {
-  const [before, rounds] = await despiteOutages(job, () => Promise.all([tallyOf(job), listRounds(job.db)]));
-  const last = rounds.at(-1);
+/** Runs a round, and says whether another round could do more, with nothing new from outside. */
+async function nextRound(job: Job, renewLock: () => Promise<void>): Promise<boolean> {
+  const [before, last] = await despiteOutages(job, () => Promise.all([tallyOf(job), lastRound(job.db)]));
   const resumed = last?.finishedAt === null;
   const round = resumed ? last.number : (last?.number ?? 0) + 1;
   job.report({ stage: "loop", message: `round ${round}` });
   await despiteOutages(job, async () => {
-    await lock();
+    await renewLock();
     // The connection may have been lost just as the round ended.
-    if ((await listRounds(job.db)).some(({ number, finishedAt }) => number === round && finishedAt)) return;
-    await runScoped(job, await openRound(job.db));
+    const latest = await lastRound(job.db);
+    if (latest?.number === round && latest.finishedAt) return;
+    const opened = await openRound(job.db);
+    // In a scope of its own, a round books its own spend and builds edited tasks anew.
+    await withCleanUps((defer) => runRound({ ...job, round: opened, defer }));
   });
   await job.store.tidy();
   return hasTaskFolder(job) && (resumed || before !== (await despiteOutages(job, () => tallyOf(job))));
@@ -93,15 +70,14 @@ async function waitForNews(job: Job, tasks: Stamps, importNews: () => Promise<bo
 /** Gives the number of rounds that it finished. */
 export async function runLoop(job: Job, { rounds = Number.POSITIVE_INFINITY }: LoopOptions): Promise<number> {
   await checkSources(job);
-  const lock = loopLock(job);
-  await lock();
+  const renewLock = await holdLock(job, "loop");
   const watch = importWatcher(job);
   const importNews = (): Promise<boolean> => despiteOutages(job, watch);
   for (let done = 1; ; done++) {
     job.signal.throwIfAborted();
     await importNews();
     const tasks = await taskStamps(job);
-    const more = await nextRound(job, lock);
+    const more = await nextRound(job, renewLock);
     if (done >= rounds) return done;
     if (more) continue;
     const waits = job.config.loop.watch.length > 0 || (hasTaskFolder(job) && rounds === Number.POSITIVE_INFINITY);
