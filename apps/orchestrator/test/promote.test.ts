@@ -5,7 +5,7 @@ import { listLineage } from "../src/stages/promote-lineage.ts";
 import { studentProject } from "./scripted-students.ts";
 
 async function contests(seed = {}) {
-  const project = await studentProject({ current: "", ...seed });
+  const project = await studentProject({ current: "", middle: "fair", ...seed });
   const stands = async (id: string, options = {}) => (await project.run((job) => promote(job, id, options))).promoted;
   return { ...project, stands };
 }
@@ -13,17 +13,17 @@ async function contests(seed = {}) {
 it("promotes only a student that beats the current one on dev, and keeps the figures", async () => {
   const { db, stands, requests } = await contests();
   const verdicts = [];
-  for (const id of ["foolish", "foolish", "half", "wise", "half"]) verdicts.push(await stands(id));
+  for (const id of ["foolish", "foolish", "fair", "wise", "fair"]) verdicts.push(await stands(id));
   expect(verdicts).toEqual([false, false, true, true, false]);
   expect(await listLineage(db)).toMatchObject([
     {
       id: "wise",
       state: "current",
-      replaced: "half",
-      previous: { id: "half", added: 1, removed: 0 },
-      decisions: [{ figures: { questions: 8, wins: 4, losses: 0, gain: { value: 0.5 } } }],
+      replaced: "fair",
+      previous: { id: "fair", added: 1, removed: 0 },
+      decisions: [{ figures: { questions: 8, wins: 2, losses: 0, gain: { value: 0.25 } } }],
     },
-    { id: "half", state: "superseded", replaced: "base", decisions: [{ kind: "promoted" }, { kind: "declined" }] },
+    { id: "fair", state: "superseded", replaced: "base", decisions: [{ kind: "promoted" }, { kind: "declined" }] },
     { id: "foolish", state: "candidate", previous: null, decisions: [{ kind: "declined" }] },
   ]);
   expect(new Set(requests.map(({ prompt }) => /file \S+/.exec(prompt)[0])).size).toBe(8);
@@ -32,16 +32,24 @@ it("promotes only a student that beats the current one on dev, and keeps the fig
 it("promotes nobody without dev questions, or on a small lead when significance is asked for", async () => {
   expect(await (await contests({ dev: 0 })).stands("wise")).toBe(false);
   const strict = await contests({ settings: { loop: { promote: "significant" } } });
-  expect([await strict.stands("half"), await strict.stands("wise")]).toEqual([false, true]);
+  expect([await strict.stands("fair"), await strict.stands("wise")]).toEqual([false, true]);
+});
+
+it("does not promote a student that only guesses, though its base scores 0 by always giving one letter", async () => {
+  const { run } = await contests({ middle: "half" });
+  expect(await run((job) => promote(job, "half"))).toEqual({
+    promoted: false,
+    reason: "against base it won 4 and lost 0 of 8 dev questions, but it is right no more often than a coin",
+  });
 });
 
 it("rolls back one promotion at a time, and does not promote that student again unless asked", async () => {
   const { db, run, stands } = await contests();
-  await stands("half");
+  await stands("fair");
   await stands("wise");
   const undo = (studentId?: string) => run((job) => rollBack(job, { studentId }));
-  expect(await undo("wise")).toEqual({ rolledBack: "wise", current: "half" });
-  await expect(undo("wise")).rejects.toThrow("that is half");
+  expect(await undo("wise")).toEqual({ rolledBack: "wise", current: "fair" });
+  await expect(undo("wise")).rejects.toThrow("that is fair");
   expect(await stands("wise")).toBe(false);
   expect((await listLineage(db)).map(({ state }) => state)).toEqual(["rolled_back", "current", "candidate"]);
   expect(await stands("wise", { again: true })).toBe(true);

@@ -13,10 +13,11 @@ import { sampleFork, taskIn } from "../../../test/support/samples.ts";
 export const [GOOD, BAD] = ["echo good > result", "echo bad > result"];
 export const TAUGHT = taskIn("train");
 
-/** `wise` is always right, `half` on even tasks, and `foolish` never. The base model always says A. */
+/** `wise` is always right, `fair` on three tasks in four, `half` on every other, and `foolish` never. The base model always says A. */
 function answer({ model, prompt }: Seen) {
   if (model === "base") return "ANSWER: A";
-  const right = model === "wise" || (model === "half" && /file \d*[02468]-/.test(prompt));
+  const task = Number(/file (\d+)-/.exec(prompt)?.[1]);
+  const right = { wise: true, fair: task % 4 !== 3, half: task % 2 === 0 }[model] ?? false;
   return `ANSWER: ${prompt.includes(`Option A:\n${GOOD}`) === right ? "A" : "B"}`;
 }
 
@@ -54,10 +55,10 @@ export function tasksIn(split: "dev" | "test", count: number) {
   return Array.from({ length: count }, (_, index) => taskIn(split, index));
 }
 
-export async function seedStudents(db: Db, { dev = 8, current = "wise" } = {}) {
+export async function seedStudents(db: Db, { dev = 8, current = "wise", middle = "half" } = {}) {
   await saveTasks(db, [TAUGHT]);
   await acceptForks(db, [TAUGHT, ...tasksIn("dev", dev), ...tasksIn("test", 8)]);
-  for (const [index, id] of ["foolish", "half", "wise"].entries()) {
+  for (const [index, id] of ["foolish", middle, "wise"].entries()) {
     const forkIds = ["a", "b", "c"].slice(0, index + 1);
     await saveStudent(db, { id, base: "base", adapter: id, forkIds, taskIds: [TAUGHT.id] });
   }

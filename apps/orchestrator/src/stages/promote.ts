@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "@tasteloop/core";
-import { currentStudent, type Decision, listDecisions, type Student, saveDecision } from "@tasteloop/store/students";
+import { currentStudent, listDecisions, type Student, saveDecision } from "@tasteloop/store/students";
 import { DEFAULT_LOCAL_MODEL } from "@tasteloop/trainer";
 import { exclusively, type Job } from "../job.ts";
 import { adviserOf, requireStudent } from "./advise-student.ts";
-import { type Contest, compareModels } from "./evaluate.ts";
+import { evaluateModels } from "./evaluate.ts";
+import type { StoredRun } from "./evaluate-records.ts";
+import { rule } from "./promote-rule.ts";
 
 export interface Promotion {
   promoted: boolean;
@@ -27,28 +29,6 @@ function baseNameOf({ config: { models, roles }, dir }: Job, { base }: Student):
   throw new UserError(`A first student must beat its own base. Add ${base} under models in tasteloop.yaml.`);
 }
 
-function rule(job: Job, baseline: string, contest: Contest): Pick<Decision, "kind" | "figures" | "reason"> {
-  if (!contest.comparison)
-    return { kind: "declined", figures: null, reason: "there are no accepted forks of dev tasks yet" };
-  const { questions, tasks, wins, losses, accuracy: gain, verdict } = contest.comparison;
-  const ahead = wins > losses && verdict !== "worse";
-  const promoted = job.config.loop.promote === "ahead" ? ahead : verdict === "better";
-  const tally = `against ${baseline} it won ${wins} and lost ${losses} of ${questions} dev questions`;
-  return {
-    kind: promoted ? "promoted" : "declined",
-    figures: {
-      questions,
-      tasks,
-      wins,
-      losses,
-      gain,
-      student: contest.model.accuracy,
-      baseline: contest.baseline.accuracy,
-    },
-    reason: ahead && !promoted ? `${tally}, which is not significant` : tally,
-  };
-}
-
 async function holdContest(job: Job, reference: string, again: boolean): Promise<Promotion> {
   const student = await requireStudent(job, reference);
   const current = await currentStudent(job.db);
@@ -58,7 +38,9 @@ async function holdContest(job: Job, reference: string, again: boolean): Promise
     return { promoted: false, reason: `it was rolled back. \`tasteloop promote ${student.id}\` lets it stand again` };
   }
   const baseline = current?.id ?? baseNameOf(job, student);
-  const ruling = rule(job, baseline, await compareModels(job, { model: student.id, baseline, split: "dev" }));
+  const runs = await evaluateModels(job, [student.id, baseline], { split: "dev", limit: job.config.eval.limit });
+  const [ours, theirs] = runs as [StoredRun, StoredRun];
+  const ruling = rule(ours.run, theirs.run, job.config.loop.promote);
   const last = earlier.at(-1);
   const repeated =
     last?.kind === "declined" && last.reason === ruling.reason && isDeepStrictEqual(last.figures, ruling.figures);
