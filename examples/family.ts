@@ -35,10 +35,6 @@ export function lines(...rows: (string | number)[]): string {
   return `${rows.join("\n")}\n`;
 }
 
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
 export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }

@@ -4,9 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { assetPath, unitOf } from "@tasteloop/core";
-import { type Distilled, type DistilOptions, distil, ensurePython } from "@tasteloop/trainer";
+import { type Distilled, type DistilOptions, distil, ensurePython, pythonVariables } from "@tasteloop/trainer";
 import { TrainSettings } from "@tasteloop/trainer/settings";
-import { pythonVariables } from "../../packages/trainer/src/environment.ts";
 import type { View } from "../../packages/trainer/src/views.ts";
 import { type Row, row } from "../row.ts";
 

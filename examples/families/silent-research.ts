@@ -1,4 +1,5 @@
-import { type Draw, type Family, lines, sum, times, type Variant } from "../family.ts";
+import { sum } from "../../packages/core/src/numbers.ts";
+import { type Draw, type Family, lines, times, type Variant } from "../family.ts";
 
 export const bestRun: Family = {
   name: "best-run",

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { type Draw, type Family, lines, sum, times, type Variant } from "../family.ts";
+import { sum } from "../../packages/core/src/numbers.ts";
+import { type Draw, type Family, lines, times, type Variant } from "../family.ts";
 
 export const configFormat: Family = {
   name: "config-format",

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
-import { messageOf, UserError } from "@tasteloop/core";
+import { decodeText, messageOf, UserError } from "@tasteloop/core";
 
 const MOST_BYTES = 16_000_000;
 
@@ -26,10 +26,10 @@ async function readText(path: string, signal: AbortSignal): Promise<string> {
       if (size > MOST_BYTES) throw new Error("it is over 16 MB");
       chunks.push(chunk);
     }
-    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)).replace(/\r\n?/g, "\n");
   } catch (error) {
-    throw new UserError(`${name} cannot be read as UTF-8 text: ${messageOf(error)}`);
+    throw new UserError(`${name} cannot be read: ${messageOf(error)}`);
   }
+  return decodeText(Buffer.concat(chunks), name);
 }
 
 async function readObject(path: string, signal: AbortSignal): Promise<object> {

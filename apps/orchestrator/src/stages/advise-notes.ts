@@ -1,7 +1,6 @@
-import { type Fork, UserError } from "@tasteloop/core";
+import { type Fork, inParallel, UserError } from "@tasteloop/core";
 import { RequestError } from "@tasteloop/models";
 import { chooseNotes, type Decided, noVerdict, renderAdvice, type Verdict } from "@tasteloop/trainer";
-import { inParallel } from "../in-parallel.ts";
 import type { Job } from "../job.ts";
 import { resolveName } from "../model-pool/names.ts";
 import type { Adviser } from "./advise-student.ts";

@@ -46,7 +46,7 @@ export interface CrossFit extends Pick<Comparison, "questions" | "tasks" | "wins
 
 /** A release from outside is read but not imported, which would add its questions to the project's `test` split. */
 async function releasedQuestions(job: Job, release: string): Promise<{ fork: Fork }[]> {
-  const hub = { cache: join(job.stateDir, "hub"), signal: job.signal };
+  const hub = { cache: join(job.stateDir, "hub"), env: job.env, signal: job.signal };
   const folder = isHubAddress(release) ? await downloadRelease(release, hub) : release;
   return (await (isAbsolute(folder) && existsSync(folder) ? readRelease(folder) : openRelease(job, release))).questions;
 }

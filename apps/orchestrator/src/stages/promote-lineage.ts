@@ -13,12 +13,6 @@ export interface Lineage extends Pick<Student, "id" | "base" | "adapter" | "roun
   decisions: (Omit<Decision, "id" | "studentId" | "createdAt"> & { createdAt: string })[];
 }
 
-function changeFrom(before: Student, { forkIds }: Student): Lineage["previous"] {
-  const had = new Set(before.forkIds);
-  const shared = forkIds.filter((id) => had.has(id)).length;
-  return { id: before.id, added: forkIds.length - shared, removed: had.size - shared };
-}
-
 function stateOf({ promotedAt }: Student, decisions: readonly Decision[]): Lineage["state"] {
   if (promotedAt) return "superseded";
   return decisions.some(({ kind }) => kind === "rolled_back") ? "rolled_back" : "candidate";
@@ -28,7 +22,7 @@ function stateOf({ promotedAt }: Student, decisions: readonly Decision[]): Linea
 export async function listLineage(db: Db): Promise<Lineage[]> {
   const [students, all, current] = await Promise.all([listStudents(db), listDecisions(db), currentStudent(db)]);
   const lineage = students.map((student, index): Lineage => {
-    const { id, base, adapter, round, createdAt, forkIds, taskIds } = student;
+    const { id, base, adapter, round, createdAt, forkCount, taskCount, added, removed } = student;
     const [own, before] = [all.filter(({ studentId }) => studentId === id), students[index - 1]];
     return {
       id,
@@ -36,11 +30,11 @@ export async function listLineage(db: Db): Promise<Lineage[]> {
       adapter,
       round,
       createdAt: createdAt.toISOString(),
-      forks: forkIds.length,
-      tasks: taskIds.length,
+      forks: forkCount,
+      tasks: taskCount,
       state: id === current?.id ? "current" : stateOf(student, own),
       replaced: own.findLast(({ kind }) => kind === "promoted")?.baseline ?? null,
-      previous: before ? changeFrom(before, student) : null,
+      previous: before && added !== null && removed !== null ? { id: before.id, added, removed } : null,
       decisions: own.map(({ id: _, studentId: __, ...rest }) => ({ ...rest, createdAt: rest.createdAt.toISOString() })),
     };
   });

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { batchesOf, mean } from "@tasteloop/core";
 import { loadForks } from "@tasteloop/store/forks";
 import { saveStudent } from "@tasteloop/store/students";
 import { distil } from "@tasteloop/trainer";
@@ -20,11 +21,7 @@ const Course = z.object({
 
 function lossOf(losses: number[]): Trained["loss"] {
   const tenth = Math.ceil(losses.length / 10);
-  const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-  const span = Math.ceil(losses.length / CURVE_POINTS);
-  const curve = Array.from({ length: Math.ceil(losses.length / span) }, (_, point) =>
-    mean(losses.slice(point * span, (point + 1) * span)),
-  );
+  const curve = batchesOf(losses, Math.ceil(losses.length / CURVE_POINTS)).map(mean);
   return { first: mean(losses.slice(0, tenth)), last: mean(losses.slice(-tenth)), curve };
 }
 

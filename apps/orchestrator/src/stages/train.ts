@@ -43,7 +43,7 @@ export function train(job: Job, { limit, jobOnly }: TrainOptions = {}): Promise<
     const output = join(job.stateDir, "students", id);
     const known = jobOnly ? null : await findStudent(job.db, id);
     if (known && existsSync(await adapterOf(job, known))) {
-      return { ...untrained, studentId: id, reused: true, kept: known.forkIds.length, adapter: output };
+      return { ...untrained, studentId: id, reused: true, kept: known.forkCount, adapter: output };
     }
 
     const course = { id, model, forkIds: forks.map((fork) => fork.id), jobOnly };

@@ -1,7 +1,6 @@
 import { type RunnableTask, runAttempt, SandboxError, type Skipped } from "@tasteloop/agent";
-import { hashOf, type Outcome, renderSteps } from "@tasteloop/core";
+import { hashOf, inParallel, type Outcome, renderSteps } from "@tasteloop/core";
 import { loadUpliftOutcomes, saveUpliftAttempt } from "@tasteloop/store/studies";
-import { inParallel } from "../in-parallel.ts";
 import type { Job } from "../job.ts";
 import { runnerFor } from "./rollout-runner.ts";
 

@@ -1,4 +1,4 @@
-import { compareOutcomes, type Outcome } from "@tasteloop/core";
+import { compareOutcomes, groupBy, type Outcome, sum } from "@tasteloop/core";
 import { type Estimate, estimateDifference, estimateRate } from "@tasteloop/eval";
 
 export const ARMS = ["none", "student", "correct"] as const;
@@ -39,7 +39,7 @@ export function summarizeUplift(all: readonly AttemptSet[]): UpliftSummary {
   const gainOf = (arm: Arm): Gain => {
     const signs = whole.map((set) => compareOutcomes(set[arm], set.none));
     const bound = (luck: number): number =>
-      all.reduce((sum, set) => sum + solved(set[arm], luck) - solved(set.none, 1 - luck), 0) / (all.length || 1);
+      sum(all.map((set) => solved(set[arm], luck) - solved(set.none, 1 - luck))) / (all.length || 1);
     return {
       gain: estimateDifference(whole.map((set) => ({ task: set.task, value: solved(set[arm]) - solved(set.none) }))),
       wins: signs.filter((sign) => sign === 1).length,
@@ -47,14 +47,13 @@ export function summarizeUplift(all: readonly AttemptSet[]): UpliftSummary {
       bounds: [bound(0), bound(1)],
     };
   };
-  const reasons = new Map<string, number>();
-  for (const outcome of all.flatMap((set) => ARMS.map((arm) => set[arm]))) {
-    if (outcome.status === "unscored") reasons.set(outcome.reason, (reasons.get(outcome.reason) ?? 0) + 1);
-  }
+  const reasons = all
+    .flatMap((set) => ARMS.map((arm) => set[arm]))
+    .flatMap((outcome) => (outcome.status === "unscored" ? [outcome.reason] : []));
   return {
     sets: whole.length,
     arms: { none: armOf("none"), student: armOf("student"), correct: armOf("correct") },
     gains: { student: gainOf("student"), correct: gainOf("correct") },
-    unscoredReasons: Object.fromEntries(reasons),
+    unscoredReasons: Object.fromEntries([...groupBy(reasons, String)].map(([reason, { length }]) => [reason, length])),
   };
 }

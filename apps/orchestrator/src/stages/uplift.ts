@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type RunnableTask, loadTasks as readTasks, type Skipped } from "@tasteloop/agent";
-import { assetPath, type Fork, hashOf, type Outcome, UserError, unitOf } from "@tasteloop/core";
+import { assetPath, type Fork, hashOf, inParallel, type Outcome, UserError, unitOf } from "@tasteloop/core";
 import { taskNamer } from "@tasteloop/eval";
 import { loadForks } from "@tasteloop/store/forks";
 import { saveStudy } from "@tasteloop/store/studies";
 import { chooseNotes } from "@tasteloop/trainer";
 import { z } from "zod";
-import { inParallel } from "../in-parallel.ts";
 import { exclusively, type Job } from "../job.ts";
 import { AdviserInput } from "./advise-inputs.ts";
 import { decideForks, explainFailure, renderForAgent } from "./advise-notes.ts";

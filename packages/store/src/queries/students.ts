@@ -1,16 +1,30 @@
-import { desc, eq, isNotNull, sql } from "drizzle-orm";
+import { desc, eq, getTableColumns, isNotNull, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { promotions, students } from "../schema/students.ts";
 
-export type Student = typeof students.$inferSelect;
+export type Student = Omit<typeof students.$inferSelect, "forkIds" | "taskIds">;
 export type Decision = typeof promotions.$inferSelect;
 
+/** The lists of ids grow with the benchmark, so they are read only on request. */
+const { forkIds: _forkIds, taskIds: _taskIds, ...columns } = getTableColumns(students);
+
 export async function saveStudent(db: Db, student: typeof students.$inferInsert): Promise<void> {
-  await db.insert(students).values(student).onConflictDoNothing();
+  const [before] = await db
+    .select({ forkIds: students.forkIds })
+    .from(students)
+    .orderBy(desc(students.createdAt), desc(students.id))
+    .limit(1);
+  const [had, forkCount] = [new Set(before?.forkIds), student.forkIds.length];
+  const shared = student.forkIds.filter((id) => had.has(id)).length;
+  const change = before && { added: forkCount - shared, removed: had.size - shared };
+  await db
+    .insert(students)
+    .values({ ...student, forkCount, taskCount: student.taskIds.length, ...change })
+    .onConflictDoNothing();
 }
 
 export async function findStudent(db: Db, id: string): Promise<Student | null> {
-  const [student] = await db.select().from(students).where(eq(students.id, id));
+  const [student] = await db.select(columns).from(students).where(eq(students.id, id));
   return student ?? null;
 }
 
@@ -21,7 +35,7 @@ export async function trainedTaskIds(db: Db, id: string): Promise<string[]> {
 
 export async function currentStudent(db: Db): Promise<Student | null> {
   const [student] = await db
-    .select()
+    .select(columns)
     .from(students)
     .where(isNotNull(students.promotedAt))
     .orderBy(desc(students.promotedAt))
@@ -35,7 +49,7 @@ export async function promoteStudent(db: Db, id: string): Promise<void> {
 
 /** Oldest first. */
 export function listStudents(db: Db): Promise<Student[]> {
-  return db.select().from(students).orderBy(students.createdAt, students.id);
+  return db.select(columns).from(students).orderBy(students.createdAt, students.id);
 }
 
 /** Oldest first. */

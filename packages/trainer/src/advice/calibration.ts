@@ -1,3 +1,5 @@
+import { groupBy, mean, sum } from "@tasteloop/core";
+
 /** One `dev` fork: the student's summed log-odds for its better option. Negative when the student was wrong. */
 export interface DevPoint {
   task: string;
@@ -26,20 +28,15 @@ function chanceOn({ ceiling, scale }: Curve, logOdds: number): number {
   return 0.5 + (ceiling - 0.5) * Math.tanh(logOdds / scale);
 }
 
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
 /**
  * Averages over all curves by how well each explains the points, where one best fit would turn three lucky answers
  * into certainty. The prior on the ceiling is Beta(2, 2). A task has one vote, as its forks are not independent.
  */
 export function calibrate(points: readonly DevPoint[]): Calibration {
-  const forksOf = new Map<string, number>();
-  for (const { task } of points) forksOf.set(task, (forksOf.get(task) ?? 0) + 1);
+  const tasks = [...groupBy(points, ({ task }) => task).values()];
   const counts = {
     forks: points.length,
-    tasks: forksOf.size,
+    tasks: tasks.length,
     right: points.filter(({ logOdds }) => logOdds > 0).length,
   };
   const margins = points.flatMap(({ logOdds }) => Math.abs(logOdds) || []).sort((a, b) => a - b);
@@ -48,7 +45,7 @@ export function calibrate(points: readonly DevPoint[]): Calibration {
 
   const curves = CEILINGS.flatMap((ceiling) => SCALES.map((scale): Curve => ({ ceiling, scale: scale * median })));
   const fits = curves.map((curve) => {
-    const votes = points.map(({ task, logOdds }) => Math.log(chanceOn(curve, logOdds)) / (forksOf.get(task) ?? 1));
+    const votes = tasks.map((forks) => mean(forks.map(({ logOdds }) => Math.log(chanceOn(curve, logOdds)))));
     return Math.log(curve.ceiling * (1 - curve.ceiling)) + sum(votes);
   });
   const best = Math.max(...fits);
