@@ -4,9 +4,10 @@ import type { Model } from "@tasteloop/models";
 import { castVote, type Filter, type Sitting } from "../../packages/judge/src/ballot.ts";
 import { horizonSeatOf, judgeHorizon, seatsOf } from "../../packages/judge/src/index.ts";
 import * as prompts from "../../packages/miner/src/prompts.ts";
+import { caseName } from "../../packages/miner/src/request.ts";
 import { runsOf } from "../../packages/miner/src/runs.ts";
 import { briefOf, outcomeInWords, transcriptOf } from "../../packages/miner/src/transcript.ts";
-import { caseName, readReply } from "../../packages/miner/src/worded.ts";
+import { readReply } from "../../packages/miner/src/worded.ts";
 
 /** Tasteloop's instructions, less the section on the other construction. */
 const SYSTEM = {

@@ -7,7 +7,7 @@ import { readPath } from "@tasteloop/formats";
 
 /** Public runs of SWE-bench, MLGym and tau-bench, kept beside the checkout because of their licences. */
 export const DATA = assetPath("../shared/data");
-export const POOLS = ["swe-bench-verified", "mlgym", "tau-bench"];
+const POOLS = ["swe-bench-verified", "mlgym", "tau-bench"];
 
 export interface PoolRun extends Trajectory {
   /** Its file within the pool, or for tau-bench its task and trial. */

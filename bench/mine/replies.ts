@@ -1,8 +1,8 @@
 import { type Candidate, hashOf, type Step, type Trajectory, unitOf } from "@tasteloop/core";
 import { observedIn, writtenIn } from "../../packages/miner/src/actions.ts";
 import type { Finding, Quote } from "../../packages/miner/src/proposal.ts";
+import { caseName } from "../../packages/miner/src/request.ts";
 import { runsOf } from "../../packages/miner/src/runs.ts";
-import { caseName } from "../../packages/miner/src/worded.ts";
 import { squeeze } from "../../packages/miner/src/words.ts";
 
 export const JUDGES = ["judge-1", "judge-2", "judge-3", "judge-4"];

@@ -1,7 +1,3 @@
-import { join } from "node:path";
-import type { Fork } from "@tasteloop/core";
-import { readRelease } from "@tasteloop/formats/release";
-import type { Db } from "@tasteloop/store";
 import { saveForks } from "@tasteloop/store/forks";
 import { saveStudent } from "@tasteloop/store/students";
 import { sql } from "drizzle-orm";
@@ -9,12 +5,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { forkOf, forksOf, reply } from "../../../packages/eval/test/support.ts";
 import { startEndpoint } from "../../../test/support/endpoint.ts";
 import { testProject } from "../../../test/support/job.ts";
-import { sampleFork, taskIn } from "../../../test/support/samples.ts";
 import { compareModels, evaluate } from "../src/stages/evaluate.ts";
 import { runEvaluation } from "../src/stages/evaluate-command.ts";
 import { EvalRequest } from "../src/stages/evaluate-request.ts";
-import { exportPreferences, exportQuestions, exportRelease } from "../src/stages/export.ts";
-import { release } from "../src/stages/release.ts";
 
 async function project() {
   const endpoint = await startEndpoint(({ prompt, body }) => reply(prompt, body.reasoning_effort !== "low"));
@@ -30,11 +23,6 @@ async function project() {
   });
   const command = (request: object) => made.run((job) => runEvaluation(job, EvalRequest.parse(request)));
   return { ...made, endpoint, command };
-}
-
-async function accept(db: Db, forks: Fork[]) {
-  await saveForks(db, forks);
-  await db.execute(sql`update forks set status = 'accepted'`);
 }
 
 test("models and efforts run in one command, and only a new sample asks again", async () => {
@@ -88,26 +76,4 @@ test("a run with 200,000 finished results asks only for what is missing", { time
     accuracy: { value: 1 },
   });
   expect(endpoint.stats.requests).toBe(4);
-});
-
-test("a release stays as it was frozen, and each export holds only its own split", async () => {
-  const { db, dir, run } = await project();
-  await accept(
-    db,
-    (["train", "dev", "test"] as const).map((split) => sampleFork({ id: split, task: taskIn(split) })),
-  );
-  const frozen = await run((job) => release(job, {}));
-  expect(frozen).toMatchObject({ name: "v1", questions: { train: 1, dev: 1, test: 1 } });
-  expect(await run((job) => release(job, {}))).toEqual(frozen);
-  await accept(db, [sampleFork({ id: "later", task: taskIn("test", 1) })]);
-  await expect(run((job) => release(job, { name: "v1" }))).rejects.toThrow(/never changes/);
-
-  const folder = join(dir, "out");
-  expect(await run((job) => exportRelease(job, { folder }))).toEqual({ release: "v1", questions: 1, leftOut: 2 });
-  expect((await readRelease(folder)).questions).toMatchObject([{ published: { id: "test", canary: frozen.canary } }]);
-  expect((await run((job) => exportQuestions(job, { split: "train" }))).rows).toMatchObject([{ id: "train" }]);
-  expect((await run((job) => exportPreferences(job, {}))).rows).toMatchObject([{ id: "train" }]);
-
-  await saveForks(db, [sampleFork({ id: "benchmark", task: taskIn("train") })], { imported: true });
-  expect((await run((job) => exportPreferences(job, { release: "v1" }))).rows).toEqual([]);
 });

@@ -90,18 +90,6 @@ test("a refused key stops the run and is no outcome", async () => {
   expect(await run((job) => rollout(job, { attempts: 2 }))).toMatchObject({ passed: 2 });
 });
 
-test("a provider that turns down every first request uses up no attempt", async () => {
-  let refused = true;
-  const { config } = await setUp((request) => (refused ? failure(400, "Flagged.") : solve(request)), { one: "" });
-  const { run } = await testProject(config);
-  expect(await run((job) => rollout(job, { attempts: 2 }))).toMatchObject({
-    attempts: 0,
-    skipped: [{ reason: expect.stringContaining("Flagged.") }],
-  });
-  refused = false;
-  expect(await run((job) => rollout(job, { attempts: 2 }))).toMatchObject({ passed: 2 });
-});
-
 test.each(["json", "jsonl"])(
   "an external agent's %s log gives the steps, and the verifier the outcome",
   async (form) => {

@@ -1,5 +1,5 @@
 export type { Agent, Stop, Turn } from "./agent.ts";
-export { type Attempt, type AttemptRequest, attemptId, runAttempt } from "./attempt.ts";
+export { type AttemptRequest, attemptId, runAttempt } from "./attempt.ts";
 export { externalAgent } from "./external-agent.ts";
 export { candidatesAfter } from "./loop/candidates.ts";
 export { turnOf } from "./loop/conversation.ts";

@@ -57,7 +57,7 @@ function orderBlock(results: readonly Result[], order: Side): OrderBlock {
   };
 }
 
-export function blockOf(results: readonly Result[]): Block {
+function blockOf(results: readonly Result[]): Block {
   const paired = { CC: 0, CW: 0, WC: 0, WW: 0 };
   const positions = { seeded_A: 0, seeded_B: 0, reversed_A: 0, reversed_B: 0 };
   for (const result of results) {

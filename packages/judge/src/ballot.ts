@@ -38,7 +38,7 @@ export function reasonIn(text: string): string {
   );
 }
 
-export function readVote(text: string): Answer["place"] {
+function readVote(text: string): Answer["place"] {
   const last = [...text.matchAll(/\banswer\W*:\W*(\w*)/gi)].at(-1)?.[1];
   return last?.toLowerCase() === "neither" ? "neither" : parseAnswer(text);
 }

@@ -3,4 +3,4 @@ export type { Sitting } from "./ballot.ts";
 export { callsFor } from "./estimate.ts";
 export { judgeHorizon } from "./horizon.ts";
 export { asHeardBy, horizonSeatOf, overruledBy, seatsOf } from "./panel.ts";
-export { type Judgment, judgeFork } from "./verdict.ts";
+export { judgeFork } from "./verdict.ts";

@@ -54,7 +54,7 @@ function optionsOf(better: string, worse: string): { better: string; worse: stri
 }
 
 function cite({ step }: Move, text: string): { step: number; quote: string } {
-  return { step, quote: opening(squeeze(text), QUOTE_CHARACTERS) };
+  return { step, quote: opening(squeeze(opening(text.trimStart(), 10 * QUOTE_CHARACTERS)), QUOTE_CHARACTERS) };
 }
 
 /** Detours that code can see: an action fails, and soon another way to the same goal does not. Latest first. */

@@ -47,31 +47,49 @@ function gistOf({ id, question: { options }, label, evidence, generator }: Fork)
   };
 }
 
-function repeatOf({ options, worded, moments, contrast }: Gist): (earlier: Gist) => boolean {
+/** A task's forks under each of their terms, moments and options, so that a new one is compared with few. */
+type Index = Map<string, Gist[]>;
+
+function enter(index: Index, gist: Gist): void {
+  for (const key of [...gist.contrast, ...gist.moments, ...gist.options]) {
+    const holders = index.get(key);
+    if (holders) holders.push(gist);
+    else index.set(key, [gist]);
+  }
+}
+
+/** A set that overlaps enough lacks only so many of these terms, so it has one of any larger number: the rarest will do. */
+function rarestOf(contrast: ReadonlySet<string>, index: Index): string[] {
+  const terms = [...contrast].sort((one, other) => (index.get(one)?.length ?? 0) - (index.get(other)?.length ?? 0));
+  return terms.slice(0, Math.ceil((1 - SAME_CONTRAST) * terms.length) + 1);
+}
+
+function findRepeated({ options, worded, moments, contrast }: Gist, index: Index): Gist | undefined {
   // Either way round: the same choice with the opposite label must not enter beside the first.
   const contrasts = [contrast, contrastOf(options[1], options[0])];
-  return (earlier) => {
+  const keys = [...moments, ...options, ...contrasts.flatMap((each) => rarestOf(each, index))];
+  return [...new Set(keys.flatMap((key) => index.get(key) ?? []))].find((earlier) => {
     const shared = moments.filter((moment, at) => moment === earlier.moments[at]).length;
     if (shared === 2 || options.every((option) => earlier.options.includes(option))) return true;
     const needed = worded && shared > 0 ? SAME_CONTRAST_AT_ONE_STEP : SAME_CONTRAST;
     return contrasts.some((each) => overlap(each, earlier.contrast) >= needed);
-  };
+  });
 }
 
 export function createSieve(): Sieve {
-  const byTask = new Map<string, Gist[]>();
-  const knownBeside = ({ task }: Fork): Gist[] => {
-    const known = byTask.get(task.id) ?? [];
-    byTask.set(task.id, known);
-    return known;
+  const byTask = new Map<string, Index>();
+  const indexFor = ({ task }: Fork): Index => {
+    const index = byTask.get(task.id) ?? new Map();
+    byTask.set(task.id, index);
+    return index;
   };
   return {
-    add: (fork) => void knownBeside(fork).push(gistOf(fork)),
+    add: (fork) => enter(indexFor(fork), gistOf(fork)),
     sift(fork: Fork): Drop | null {
-      const [gist, known] = [gistOf(fork), knownBeside(fork)];
-      const first = known.find(repeatOf(gist));
-      if (first) return { reason: "duplicate", detail: `It asks the same as fork ${first.id}.` };
-      known.push(gist);
+      const [gist, index] = [gistOf(fork), indexFor(fork)];
+      const earlier = findRepeated(gist, index);
+      if (earlier) return { reason: "duplicate", detail: `It asks the same as fork ${earlier.id}.` };
+      enter(index, gist);
       return null;
     },
   };

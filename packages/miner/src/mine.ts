@@ -1,7 +1,8 @@
 import type { Candidate, Trajectory } from "@tasteloop/core";
 import { countTokens, type Model, RequestError } from "@tasteloop/models";
 import { mineRecorded, shortlist } from "./recorded.ts";
-import { type Harvest, mineWorded, readingMessages } from "./worded.ts";
+import { readingMessages } from "./request.ts";
+import { type Harvest, mineWorded } from "./worded.ts";
 import { wordingOf } from "./wording.ts";
 
 /** The visible reply to one case: between a rejection (about 50 tokens) and a fork (about 280). */

@@ -1,74 +1,12 @@
-import { isDeepStrictEqual } from "node:util";
-import { type Candidate, clip, hashOf, type Mined, type Trajectory, UserError } from "@tasteloop/core";
-import { cutOffMessage, fitsTokens, type Message, type Model } from "@tasteloop/models";
+import type { Candidate, Mined, Trajectory } from "@tasteloop/core";
+import { cutOffMessage, type Model } from "@tasteloop/models";
 import { assemble } from "./assemble.ts";
-import { createFold } from "./fold.ts";
-import * as prompts from "./prompts.ts";
+import { MINE_PROMPT_VERSION } from "./prompts.ts";
 import { entriesOf, FINDINGS, type Finding } from "./proposal.ts";
+import { caseName, readingMessages } from "./request.ts";
 import { runsOf } from "./runs.ts";
-import { briefOf, DETAIL, outcomeInWords, transcriptOf } from "./transcript.ts";
 
-/** Tried in turn until a reading fits. Steps are cut out only when the least detail is still too much. */
-const DETAILS = [DETAIL, 600, 300, 150];
-const LEAST_SHARED_STEPS = 2;
 const REPLY_TOKENS = { base: 1000, perCase: 500 };
-
-export function caseName({ id }: Pick<Candidate, "id">): string {
-  return `case-${id.slice(0, 6)}`;
-}
-
-function runName(id: string): string {
-  return `run-${hashOf(id).slice(0, 6)}`;
-}
-
-/** The earlier run that opens most like this one, as a branch's parent does, and for how many steps. */
-function sharedOpening(run: Trajectory, earlier: readonly Trajectory[]): { name: string; steps: number } | undefined {
-  const openings = earlier.map(({ id, steps }) => {
-    const parting = run.steps.findIndex((step, at) => !isDeepStrictEqual(step, steps[at]));
-    return { name: runName(id), steps: parting < 0 ? run.steps.length : parting };
-  });
-  return openings.filter(({ steps }) => steps >= LEAST_SHARED_STEPS).sort((one, other) => other.steps - one.steps)[0];
-}
-
-function render(cases: readonly Candidate[], runs: readonly Trajectory[], detail: number, room: number): string {
-  const fold = createFold();
-  const sections = runs.map((run, at) => {
-    const [name, shared] = [runName(run.id), sharedOpening(run, runs.slice(0, at))];
-    const pointer = shared && prompts.sameOpening(shared.steps, shared.name);
-    const steps = transcriptOf(run.steps, { from: shared?.steps, detail, fold, name });
-    const transcript = [...briefOf(run), pointer, steps].filter(Boolean).join("\n");
-    return prompts.runSection(name, outcomeInWords(run.outcome), clip(transcript, room));
-  });
-  const lines = cases.map((candidate) => {
-    const [first = "", second] = candidate.trajectoryIds.map(runName);
-    const name = caseName(candidate);
-    return second ? prompts.parallelCase(name, first, second) : prompts.detourCase(name, first);
-  });
-  const task = prompts.taskSection(clip(runs[0]?.task.instruction ?? "", room));
-  return [task, ...sections, prompts.casesSection(lines)].join("\n\n");
-}
-
-/** The request for some candidates of one task, in as much detail as `tokens` allow. */
-export async function readingMessages(
-  cases: readonly Candidate[],
-  runs: readonly Trajectory[],
-  tokens: number,
-): Promise<Message[]> {
-  const needed = [...new Set(cases.flatMap((candidate) => Object.values(runsOf(candidate, runs))))];
-  for (let [level, room] = [0, Number.POSITIVE_INFINITY]; room > 200; level++) {
-    const text = render(cases, needed, DETAILS[level] ?? Math.min(...DETAILS), room);
-    if (await fitsTokens(`${prompts.GENERATOR_SYSTEM}${text}`, tokens)) {
-      return [
-        { role: "system", text: prompts.GENERATOR_SYSTEM, cache: true },
-        { role: "user", text },
-      ];
-    }
-    if (level >= DETAILS.length - 1) room = Math.floor(0.8 * Math.min(room, text.length, 5 * tokens));
-  }
-  throw new UserError(
-    `${tokens} tokens cannot hold a run. Raise the generator's contextTokens, or mine.readingTokens.`,
-  );
-}
 
 /** The cases that a reply answers. One that it skips or garbles is left out, to be asked again. */
 function findingsIn(reply: string, cases: readonly Candidate[]): { candidate: Candidate; finding: Finding }[] {
@@ -85,7 +23,7 @@ export function readReply(
   runs: readonly Trajectory[],
   model: string,
 ): Mined[] {
-  const generator = { model, promptVersion: prompts.MINE_PROMPT_VERSION };
+  const generator = { model, promptVersion: MINE_PROMPT_VERSION };
   return findingsIn(reply, cases).map(({ candidate, finding }) =>
     assemble(finding, { candidate, ...runsOf(candidate, runs), generator, wording: "worded" }),
   );

@@ -1,6 +1,8 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { biasOf, createSieve } from "../src/index.ts";
-import { caseName, readReply } from "../src/worded.ts";
+import { caseName } from "../src/request.ts";
+import { readReply } from "../src/worded.ts";
 import { DETOUR, DETOUR_STEPS, ran, runOf, TASK } from "./runs.ts";
 
 function read(change: object = {}, steps = DETOUR_STEPS, id = "abcdef", wrap = (json: string) => json) {
@@ -93,6 +95,26 @@ describe("near-duplicates", () => {
       "duplicate",
     ]);
     expect(reasons({ better: DETOUR.worse, worse: DETOUR.better })).toEqual([undefined, "duplicate"]);
+  });
+
+  it("are found whichever of their words differ, and only when enough are shared", () => {
+    const [{ fork }] = read();
+    const words = [..."abcdefghij"];
+    const asking = (terms: string[], id: string) => ({
+      ...fork,
+      id,
+      evidence: null,
+      question: { ...fork.question, options: [`use ${terms.join(" ")}`, "use"] },
+    });
+    fc.assert(
+      fc.property(fc.subarray(words, { minLength: 1 }), fc.subarray(words, { minLength: 1 }), (one, other) => {
+        const sieve = createSieve();
+        sieve.add(asking(one, "one"));
+        const share = one.filter((word) => other.includes(word)).length / new Set([...one, ...other]).size;
+        expect(sieve.sift(asking(other, "other")) !== null).toBe(share >= 0.6);
+      }),
+      { seed: 1, numRuns: 300 },
+    );
   });
 
   it("do not include another choice in like words", () => {

@@ -2,27 +2,17 @@ import type { BranchResult } from "../stages/branch.ts";
 import type { VerifyOptions, VerifyResult } from "../stages/verify.ts";
 import { action, type Commands } from "./action.ts";
 import { wholeNumber } from "./arguments.ts";
-
-const SHOWN = 5;
-
-function listed<Key extends string>(counts: Record<NoInfer<Key>, number>, keys: readonly Key[]): string {
-  return keys.flatMap((key) => (counts[key] > 0 ? `${counts[key]} ${key}` : [])).join(", ");
-}
+import { causeLines, listed, OUTCOMES, SHOWN, skippedLines } from "./stage-output.ts";
 
 function describeBranches(result: BranchResult): string {
-  const outcomes = listed(result, ["passed", "failed", "scored", "unscored"]);
+  const outcomes = listed(result, OUTCOMES);
   return [
     result.branches > 0
       ? `New branches: ${result.branches} (${outcomes}). Tasks branched: ${result.tasks}.`
       : "No new branch. Add runs to branch from with `tasteloop rollout`, or raise --attempts.",
     ...result.unrestorable.slice(0, SHOWN).map(({ task, reason }) => `A run of ${task} was not branched. ${reason}`),
-    ...result.skipped.map(({ path, reason }) => `Skipped ${path}: ${reason}`),
+    ...skippedLines(result.skipped),
   ].join("\n");
-}
-
-function causes(title: string, counts: Record<string, number>): string[] {
-  const commonest = Object.entries(counts).sort(([, a], [, b]) => b - a);
-  return commonest.slice(0, SHOWN).map(([reason, count]) => `${title} (${count}): ${reason}`);
 }
 
 function describeVerdicts(result: VerifyResult): string {
@@ -30,8 +20,8 @@ function describeVerdicts(result: VerifyResult): string {
   const [now, ever] = [listed(result, verdicts), listed(result.totals, verdicts)];
   return [
     `New verdicts: ${now || "none"}. Accepted forks still waiting: ${result.waiting}.`,
-    ...causes("Unverifiable", result.reasons),
-    ...causes("Not run", result.notRun),
+    ...causeLines("Unverifiable", result.reasons),
+    ...causeLines("Not run", result.notRun),
     ...(ever === now ? [] : [`In all: ${ever}.`]),
   ].join("\n");
 }

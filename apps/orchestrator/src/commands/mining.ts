@@ -1,10 +1,11 @@
-import { percent } from "@tasteloop/core/numbers";
+import { percent, plural } from "@tasteloop/core/numbers";
 import type { Bias, Cue } from "@tasteloop/miner";
 import type { JudgeResult } from "../stages/judge.ts";
 import type { MineResult } from "../stages/mine.ts";
 import type { Estimate } from "../stages/mine-estimate.ts";
 import { action, type Commands, type Output } from "./action.ts";
 import { wholeNumber } from "./arguments.ts";
+import { causeLines, commonestFirst } from "./stage-output.ts";
 
 interface Options {
   limit?: number;
@@ -12,7 +13,7 @@ interface Options {
 }
 
 function countsLine(title: string, counts: Record<string, number>): string[] {
-  const entries = Object.entries(counts).sort(([, one], [, other]) => other - one);
+  const entries = commonestFirst(counts);
   return entries.length === 0 ? [] : [`${title}: ${entries.map(([name, count]) => `${name} ${count}`).join(", ")}.`];
 }
 
@@ -28,7 +29,7 @@ function biasLines({ longer, first }: Bias): string[] {
 
 /** Work that got no usable reply is no success, though the rest has been saved. */
 function outcome(result: MineResult | JudgeResult, lines: string[]): Output {
-  const failures = Object.entries(result.failed).map(([cause, count]) => `${count} left for the next run. ${cause}`);
+  const failures = causeLines("Left for the next run", result.failed);
   const text = [...lines, ...biasLines(result.bias), ...failures].join("\n");
   return { json: result, text, failed: failures.length > 0 };
 }
@@ -38,7 +39,7 @@ function describeMining(result: MineResult): Output {
   return outcome(result, [
     candidates + waiting === 0
       ? "Nothing new to mine. Add runs with `tasteloop import` or `tasteloop rollout`."
-      : `Read ${candidates} candidates and proposed ${proposed} forks; ${waiting} candidates are waiting.`,
+      : `Read ${plural(candidates, "candidate")} and proposed ${plural(proposed, "fork")}; ${waiting} waiting.`,
     ...countsLine("Dropped", dropped),
     ...(screened.tampered > 0 ? [`${screened.tampered} runs changed their grader and are never the better side.`] : []),
     ...(screened.withinNoise > 0 ? [`${screened.withinNoise} pairs differ by no more than the noise.`] : []),
@@ -50,7 +51,7 @@ function describeJudging(result: JudgeResult): Output {
   return outcome(result, [
     judged + waiting === 0
       ? "Nothing new to judge. Propose forks with `tasteloop mine`."
-      : `Judged ${judged} forks and accepted ${accepted}; ${waiting} are waiting.`,
+      : `Judged ${plural(judged, "fork")} and accepted ${accepted}; ${waiting} waiting.`,
     ...countsLine("Dropped", dropped),
     ...countsLine("Horizons", horizons),
     ...(withoutHorizon > 0 ? [`${withoutHorizon} accepted forks got no horizon. The next run asks again.`] : []),

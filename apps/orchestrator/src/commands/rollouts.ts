@@ -1,18 +1,14 @@
 import type { RolloutResult } from "../stages/rollout.ts";
 import { action, type Commands } from "./action.ts";
 import { wholeNumber } from "./arguments.ts";
-
-const REASONS_SHOWN = 5;
+import { causeLines, listed, OUTCOMES, skippedLines } from "./stage-output.ts";
 
 function describe(result: RolloutResult): string {
-  const outcomes = (["passed", "failed", "scored", "unscored"] as const)
-    .filter((status) => result[status] > 0)
-    .map((status) => `${result[status]} ${status}`);
-  const reasons = Object.entries(result.unscoredReasons).sort(([, a], [, b]) => b - a);
+  const outcomes = listed(result, OUTCOMES);
   return [
-    `Tasks: ${result.tasks}. New attempts: ${result.attempts}${outcomes.length > 0 ? ` (${outcomes.join(", ")})` : ""}.`,
-    ...reasons.slice(0, REASONS_SHOWN).map(([reason, count]) => `Unscored (${count}): ${reason}`),
-    ...result.skipped.map(({ path, reason }) => `Skipped ${path}: ${reason}`),
+    `Tasks: ${result.tasks}. New attempts: ${result.attempts}${outcomes && ` (${outcomes})`}.`,
+    ...causeLines("Unscored", result.unscoredReasons),
+    ...skippedLines(result.skipped),
   ].join("\n");
 }
 

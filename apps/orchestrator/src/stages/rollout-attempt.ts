@@ -1,4 +1,4 @@
-import { type RunnableTask, runAttempt, SandboxError } from "@tasteloop/agent";
+import { type RunnableTask, runAttempt } from "@tasteloop/agent";
 import type { Outcome } from "@tasteloop/core";
 import type { Job } from "../job.ts";
 import { askingAgent } from "./advise-agent.ts";
@@ -18,12 +18,7 @@ export async function makeAttempt(
     const [stored] = await records.loadOutcomes([id]);
     if (stored) return stored.outcome;
     const { trajectory } = await runAttempt({ id, task, agent, open, advice: advice?.text, signal });
-    const { stop, steps, outcome } = trajectory;
-    // Saved, it would count as finished, and a wrong setting or an outage would use up every attempt for good.
-    if (stop === "model_failed" && steps.length === 0 && outcome.status === "unscored") {
-      throw new SandboxError(`The agent's first request failed. ${outcome.reason}`);
-    }
     await records.saveRun({ ...trajectory, round, advisedBy: advice?.studentId });
-    return outcome;
+    return trajectory.outcome;
   });
 }

@@ -1,5 +1,5 @@
 import type { Drop, Fork, ForkStatus, Horizon, Provenance, Split, Vote } from "@tasteloop/core";
-import { and, eq, inArray, ne, notExists, type SQL } from "drizzle-orm";
+import { and, count, eq, inArray, ne, notExists, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { Db } from "../database.ts";
 import { forks, type Published } from "../schema/forks.ts";
@@ -127,6 +127,15 @@ export function isTrainable(db: Db): SQL | undefined {
     unasked("fingerprint"),
     notHeldOut,
   );
+}
+
+export async function countTrainingForks(db: Db): Promise<number> {
+  const [row] = await db
+    .select({ count: count() })
+    .from(forks)
+    .innerJoin(tasks, eq(tasks.id, forks.taskId))
+    .where(isTrainable(db));
+  return row?.count ?? 0;
 }
 
 export function loadTrainingForks(db: Db, limit?: number): Promise<StoredFork[]> {
