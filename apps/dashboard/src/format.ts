@@ -1,4 +1,6 @@
-export { percent, plural, sum } from "@tasteloop/core/numbers";
+import { percent as withDecimals } from "@tasteloop/core/numbers";
+
+export { plural, sum } from "@tasteloop/core/numbers";
 
 export const LETTERS = ["A", "B"] as const;
 export const HORIZONS = ["in_prefix", "inferable", "next_step", "more_work"] as const;
@@ -6,6 +8,11 @@ export const NONE = "–";
 
 export function count(value: number): string {
   return value.toLocaleString("en");
+}
+
+/** Whole, and so safe as a callback: charts and `map` pass an index too. */
+export function percent(share: number): string {
+  return withDecimals(share);
 }
 
 /** A difference of two shares. */
@@ -42,13 +49,9 @@ export function words(name: string): string {
   return name.replaceAll("_", " ");
 }
 
-export function isId(name: string): boolean {
-  return /^[0-9a-f]{12,}$/.test(name);
-}
-
 /** Ids are hashes, and eight digits tell them apart. */
 export function short(name: string): string {
-  return isId(name) ? name.slice(0, 8) : name;
+  return /^[0-9a-f]{12,}$/.test(name) ? name.slice(0, 8) : name;
 }
 
 /** Those of the facts that are known, on one line. */

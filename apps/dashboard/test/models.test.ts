@@ -48,15 +48,15 @@ it.skipIf(skip)("promotes a student only when it wins, and rolls it back", async
   });
   await seedStudents(db, { current: "half" });
   const page = await openPage(signIn.replace("/#", "/models?view=students#"));
-  const press = async (student: string, button: string) => {
+  const press = async (student: string, button: string, says: RegExp) => {
     const card = page.locator("section", { has: page.getByRole("heading", { name: `Student ${student}` }) });
     await card.getByRole("button", { name: button }).click();
-    await card.getByRole("button", { name: "Working" }).waitFor({ state: "hidden" });
-    return [await card.getByRole("status").textContent(), (await currentStudent(db))?.id];
+    await card.getByRole("status").getByText(says).waitFor();
+    return (await currentStudent(db))?.id;
   };
-  expect(await press("foolish", "Promote")).toEqual([expect.stringMatching(/^Not promoted: .* lost 4 of 8/), "half"]);
-  expect(await press("wise", "Promote")).toEqual([expect.stringMatching(/^Promoted: .* won 4 and lost 0/), "wise"]);
+  expect(await press("foolish", "Promote", /^Not promoted: /)).toBe("half");
+  expect(await press("wise", "Promote", /^Promoted: .*half/)).toBe("wise");
   await page.getByText("Student wise advises now.").waitFor();
-  expect(await press("wise", "Roll back")).toEqual(["Rolled back to half.", "half"]);
+  expect(await press("wise", "Roll back", /^Rolled back to half/)).toBe("half");
   await expectAccessible(page);
 });

@@ -71,14 +71,18 @@ it.skipIf(skip)("pages a long history with its costs, draws it as bands, and lis
   );
   await db.execute(`insert into spend (role, model, round, calls, input, cached_input, output, reasoning, usd, unpriced_tokens)
     select 'eval', md5(n::text), 15, 1, 0, 0, 0, 0, 0.5, 0 from generate_series(1, 3) n`);
+  await db.execute(
+    `insert into students (id, base, adapter, fork_ids, task_ids) select model, '', '', '[]', '[]' from spend`,
+  );
   const worker = { pid: 7, roles: ["rollout"], concurrency: 8, active: 3, done: 1200, draining: true };
   await announceWorker(db, { ...worker, id: "alive", host: "north" }, 600);
   await announceWorker(db, { ...worker, id: "dead", host: "south" }, -1);
 
   const page = await openPage(url);
-  await page.getByRole("row", { name: "eval 3 students 3 0 0 0 $1.50" }).waitFor();
+  await page.getByRole("row", { name: "eval students 3 0 0 0 $1.50" }).waitFor();
   await expect.poll(() => page.locator(".recharts-area-area").count()).toBe(3);
   expect(await page.locator(".recharts-errorBar").count()).toBe(0);
+  await page.getByText("75%", { exact: true }).waitFor();
   await page.getByRole("link", { name: "Rounds" }).click();
   await page.getByRole("row", { name: "north pid 7 draining rollout 3 of 8 1,200" }).waitFor();
   expect(await page.getByText("south").count()).toBe(0);

@@ -16,7 +16,11 @@ function barsOf({ forks, drops, rejections }: Outputs["overview"]["counts"], det
     </Link>
   );
   const unforked = Object.entries(rejections).map(
-    ([reason, value]): Bar => ({ name: `No fork: ${words(reason)}`, value, tone: "warn" }),
+    ([reason, value]): Bar => ({
+      name: `No fork: ${reason === "no_fork" ? "none found" : words(reason)}`,
+      value,
+      tone: "warn",
+    }),
   );
   return [
     { name: "Runs and pairs read", value: proposed + sum(Object.values(rejections)) },

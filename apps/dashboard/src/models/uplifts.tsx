@@ -15,7 +15,7 @@ function Uplift({ study }: { study: Outputs["advice"]["uplifts"][number] }): Rea
   const { studentId, agent, tasks, split, sets, notes, arms, gains, createdAt } = study;
   return (
     <Card
-      title={`Student ${short(studentId)} advising ${agent}`}
+      title={`Uplift: student ${short(studentId)} advising ${agent}`}
       note={`${moment(createdAt)} · ${plural(tasks, `${split} task`)} · ${plural(sets, "scored attempt")} an arm · ${notes.right} of the student's ${plural(notes.given, "note")} right`}
     >
       {sets === 0 ? (

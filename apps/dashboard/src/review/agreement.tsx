@@ -4,7 +4,10 @@ import { api, type Outputs, SLOW } from "../api.ts";
 import { count, NONE, percent } from "../format.ts";
 import { Card, Empty } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { Paged } from "../parts/paging.tsx";
 import { Table } from "../parts/table.tsx";
+
+const PAGE_PAIRS = 20;
 
 type Tally = Outputs["reviews"]["figures"]["piles"][number];
 
@@ -49,15 +52,19 @@ export function Agreement(): ReactNode {
             {pairs.length === 0 ? (
               <Empty>Kappa needs two people to review the same forks. Give each a token of their own.</Empty>
             ) : (
-              <Table
-                label="Kappa"
-                rows={pairs}
-                columns={{
-                  Reviewers: ({ names }) => names.join(" and "),
-                  "Shared forks": ({ forks }) => count(forks),
-                  "Cohen's kappa": ({ kappa }) => kappa?.toFixed(3) ?? "needs both answers to occur",
-                }}
-              />
+              <Paged rows={pairs.toSorted((a, b) => b.forks - a.forks)} size={PAGE_PAIRS}>
+                {(page) => (
+                  <Table
+                    label="Kappa"
+                    rows={page}
+                    columns={{
+                      Reviewers: ({ names }) => names.join(" and "),
+                      "Shared forks": ({ forks }) => count(forks),
+                      "Cohen's kappa": ({ kappa }) => kappa?.toFixed(3) ?? "needs both answers to occur",
+                    }}
+                  />
+                )}
+              </Paged>
             )}
           </Card>
         </>
