@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { expect, it } from "vitest";
-import { chatRow, jsonl } from "../../../packages/formats/test/support/logs.ts";
+import { chatRow, claudeLine, jsonl } from "../../../packages/formats/test/support/logs.ts";
 import { runCli } from "../../../test/support/cli.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
 
@@ -31,10 +31,11 @@ it("refuses each file past a limit with a heap far smaller than the file, and im
     "pool/good.jsonl": jsonl([chatRow("a")]),
     "pool/huge.json": '{\n  "messages": "',
     "pool/rows.parquet": parquetOfBillionRows(),
+    "pool/session.jsonl": jsonl([claudeLine("1", null, "Go.")]),
     "pool/values.json.gz": packed('{\n  "messages": [', "{},", 40),
     "table.csv": 'task,passed\n"a',
   });
-  for (const sparse of ["pool/huge.json", "table.csv"]) truncateSync(join(dir, sparse), 2 ** 35);
+  for (const sparse of ["pool/huge.json", "pool/session.jsonl", "table.csv"]) truncateSync(join(dir, sparse), 2 ** 35);
   const args = ["import", "pool", "--outcomes", "table.csv", "--json"];
   const { stdout, stderr } = await runCli(dir, args, { NODE_OPTIONS: "--max-old-space-size=150" });
   expect(stdout, stderr).not.toBe("");
@@ -46,6 +47,7 @@ it("refuses each file past a limit with a heap far smaller than the file, and im
       /^endless.jsonl.gz: .*limit of 256 MiB/,
       /^huge.json: .*limit of 256 MiB/,
       /^rows.parquet: .*limit of .*20 million values/,
+      /^session.jsonl: .*limit of 1024 MiB/,
       /^values.json.gz: .*limit of 20 million values/,
       /^table.csv: .*limit of 16 MiB/,
     ].map((pattern) => expect.stringMatching(pattern)),

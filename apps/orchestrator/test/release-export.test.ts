@@ -8,8 +8,10 @@ import { saveJudgment } from "@tasteloop/store/judgments";
 import { loadTrajectories } from "@tasteloop/store/trajectories";
 import { expect, it } from "vitest";
 import { jsonl } from "../../../packages/formats/test/support/logs.ts";
+import { runCli } from "../../../test/support/cli.ts";
 import { testProject } from "../../../test/support/job.ts";
 import { sampleFork, taskIn } from "../../../test/support/samples.ts";
+import { scratchDir } from "../../../test/support/scratch.ts";
 import { exportPreferences, exportQuestions, exportRelease } from "../src/stages/export.ts";
 import { importPaths } from "../src/stages/import.ts";
 import { release } from "../src/stages/release.ts";
@@ -26,7 +28,7 @@ async function project() {
   };
   const rowsOf = async (exporter, options) => {
     const rows = [];
-    for await (const page of await run((job) => exporter(job, options))) rows.push(...page.rows);
+    for await (const page of (await run((job) => exporter(job, options))).pages) rows.push(...page);
     return rows;
   };
   return { db, dir, run, accept, add, rowsOf };
@@ -78,3 +80,16 @@ it("trains on no tau-bench task that a benchmark asks about by its bare number",
   expect(await loadTrainingForks(db)).toEqual(others);
   expect(await rowsOf(exportQuestions, { split: "test" })).toContainEqual(row);
 });
+
+it("prints long questions whole, as lines or as one array", async () => {
+  const rows = ["a", "b"].map((id) => ({
+    ...questionRowOf({ fork: sampleFork({ id }), published: null }, "theirs"),
+    prefix_text: `${"😀".repeat(40_000)}\n!${"😀".repeat(40_000)}`,
+  }));
+  const dir = scratchDir({ "questions.jsonl": jsonl(rows) });
+  const printed = async (line: string) => (await runCli(dir, line.split(" "))).stdout;
+  await printed("import questions.jsonl");
+  const array = JSON.parse(await printed("export questions --json"));
+  expect(array.toSorted((one, other) => one.id.localeCompare(other.id))).toEqual(rows);
+  expect(await printed("export questions")).toBe(jsonl(array));
+}, 120_000);

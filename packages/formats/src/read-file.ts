@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { redact } from "@tasteloop/core";
 import { type Fields, isFields } from "./fields.ts";
+import { MAX_SESSION_BYTES, SESSION_TOO_LARGE } from "./files/limits.ts";
 import { readNeighbour } from "./files/neighbour.ts";
 import { recordsOf } from "./files/records.ts";
 import type { LogReader, Run, Source } from "./format.ts";
@@ -60,6 +61,10 @@ class FileReader {
     this.problems = new Problems(path);
     const neighbour = (file: string): unknown => this.attempt(undefined, () => readNeighbour(file), file);
     this.source = { path, metric: options.metric, neighbour };
+  }
+
+  get isOneRun(): boolean {
+    return this.log !== undefined;
   }
 
   add(place: string, value: unknown): Found[] {
@@ -124,6 +129,10 @@ export async function* readFile(
       else {
         values++;
         yield* reader.add(record.place, record.value);
+      }
+      if (reader.isOneRun && size > MAX_SESSION_BYTES) {
+        yield { kind: "skipped", path, reason: SESSION_TOO_LARGE };
+        return;
       }
       if (options.signal?.aborted || (!reader.known && ++records >= PATIENCE[expected ? "log" : "other"])) break;
     }

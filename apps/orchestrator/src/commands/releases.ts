@@ -1,25 +1,28 @@
 import { resolve } from "node:path";
 import type { Split } from "@tasteloop/core";
-import type { ExportedRows } from "../stages/export.ts";
+import { plural } from "@tasteloop/core/numbers";
+import type { RowStream } from "../router/releases.ts";
 import { action, type Commands, type Output } from "./action.ts";
 import { printStream } from "./print-stream.ts";
 import { releaseOption, splitOption } from "./references.ts";
 
 /** JSONL, or one array with `--json`. */
-async function* linesOf(pages: AsyncIterable<ExportedRows>, json: boolean): AsyncGenerator<string> {
-  let [written, leftOut] = [0, 0];
-  for await (const page of pages) {
-    const lines = page.rows.map((row) => JSON.stringify(row));
-    if (lines.length > 0) yield json ? `${written > 0 ? "," : "["}${lines.join(",")}` : `${lines.join("\n")}\n`;
-    written += lines.length;
-    leftOut += page.leftOut;
+async function* textOf(stream: RowStream, json: boolean): AsyncGenerator<string> {
+  let opening = json ? "[" : "";
+  for await (const part of stream) {
+    if (typeof part === "string") yield opening + (json ? part.replaceAll("\n", ",") : part);
+    else {
+      if (json || part.written > 0) yield `${opening}${json ? "]" : ""}\n`;
+      console.error(
+        `Wrote ${plural(part.written, "row")}. Left out ${plural(part.leftOut, "question")} of other splits.`,
+      );
+    }
+    opening = "";
   }
-  if (json) yield written > 0 ? "]\n" : "[]\n";
-  console.error(`Wrote ${written} rows. Left out ${leftOut} questions of other splits.`);
 }
 
-async function printRows(pages: AsyncIterable<ExportedRows>, json: boolean): Promise<Output> {
-  await printStream(linesOf(pages, json));
+async function printRows(stream: RowStream, json: boolean): Promise<Output> {
+  await printStream(textOf(stream, json));
   return null;
 }
 

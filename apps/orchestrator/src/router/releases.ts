@@ -2,13 +2,24 @@ import { Split } from "@tasteloop/core";
 import { z } from "zod";
 import { type ExportedRows, exportPreferences, exportQuestions, exportRelease } from "../stages/export.ts";
 import { release } from "../stages/release.ts";
+import { piecesOf } from "./text-stream.ts";
 import { admin, type JobEvent, router, streamJob } from "./trpc.ts";
 
 const Source = z.object({ release: z.string().optional() });
 
+/** Pieces of JSONL without its last line end, and then the counts. */
+export type RowStream = AsyncIterable<string | { written: number; leftOut: number }>;
+
 /** The job chooses the questions. They are then read a page at a time, as the caller takes them. */
-async function* inPages(events: AsyncIterable<JobEvent<AsyncIterable<ExportedRows>>>): AsyncGenerator<ExportedRows> {
-  for await (const event of events) if ("result" in event) yield* event.result;
+async function* asText(events: AsyncIterable<JobEvent<ExportedRows>>): RowStream {
+  for await (const event of events) {
+    if (!("result" in event)) continue;
+    let written = 0;
+    for await (const rows of event.result.pages) {
+      yield* piecesOf(rows.map((row) => (written++ > 0 ? "\n" : "") + JSON.stringify(row)).join(""));
+    }
+    yield { written, leftOut: event.result.leftOut };
+  }
 }
 
 export const releasesRouter = router({
@@ -30,9 +41,9 @@ export const releasesRouter = router({
 
   questions: admin
     .input(Source.extend({ split: Split.default("test") }))
-    .mutation((call) => inPages(streamJob(call, (job) => exportQuestions(job, call.input)))),
+    .mutation((call) => asText(streamJob(call, (job) => exportQuestions(job, call.input)))),
 
   preferences: admin
     .input(Source)
-    .mutation((call) => inPages(streamJob(call, (job) => exportPreferences(job, call.input)))),
+    .mutation((call) => asText(streamJob(call, (job) => exportPreferences(job, call.input)))),
 });

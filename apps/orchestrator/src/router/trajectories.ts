@@ -1,6 +1,7 @@
 import { Direction } from "@tasteloop/core";
 import { z } from "zod";
 import { exportTrajectories } from "../stages/export-trajectories.ts";
+import { piecesOf } from "./text-stream.ts";
 import { admin, router, streamJob, viewer } from "./trpc.ts";
 
 const word = z.string().trim().min(1).optional();
@@ -19,5 +20,7 @@ export const trajectoriesRouter = router({
     .mutation((call) =>
       streamJob(call, async (job) => (await import("../stages/import.ts")).importPaths(job, call.input)),
     ),
-  export: viewer.query(({ ctx }) => exportTrajectories(ctx.store.db)),
+  export: viewer.query(async function* ({ ctx }): AsyncGenerator<string> {
+    for await (const lines of exportTrajectories(ctx.store.db)) yield* piecesOf(lines);
+  }),
 });

@@ -12,9 +12,8 @@ export interface Exported {
   leftOut: number;
 }
 
-/** A page of an export. The first says how many questions the whole leaves out. */
 export interface ExportedRows {
-  rows: object[];
+  pages: AsyncIterable<object[]>;
   leftOut: number;
 }
 
@@ -49,26 +48,24 @@ async function select(job: Job, release: string | undefined, split: Split): Prom
   return { all, chosen, canary: found?.header.canary };
 }
 
-async function* pagesOf(
-  { db }: Job,
-  { all, chosen }: Selection,
-  rowsOf: (questions: StoredQuestion[]) => object[],
-): AsyncGenerator<ExportedRows> {
-  yield { rows: [], leftOut: all.length - chosen.length };
-  for await (const page of questionPages(db, idsOf(chosen))) yield { rows: rowsOf(page), leftOut: 0 };
+function exported({ db }: Job, { all, chosen }: Selection, rowsOf: (page: StoredQuestion[]) => object[]): ExportedRows {
+  async function* pages(): AsyncGenerator<object[]> {
+    for await (const page of questionPages(db, idsOf(chosen))) yield rowsOf(page);
+  }
+  return { pages: pages(), leftOut: all.length - chosen.length };
 }
 
 export async function exportQuestions(
   job: Job,
   { release, split }: { release?: string; split: Split },
-): Promise<AsyncIterable<ExportedRows>> {
+): Promise<ExportedRows> {
   const selection = await select(job, release, split);
   // Training rows carry no canary: a filter that honours it would drop them. Imported rows have their own.
   const needed = split !== "train" && selection.chosen.some(({ imported }) => !imported);
   const canary = needed ? (selection.canary ?? (await headerOf(job, idsOf(selection.all))).canary) : "";
-  return pagesOf(job, selection, (page) => page.map((one) => questionRowOf(one, one.published?.canary ?? canary)));
+  return exported(job, selection, (page) => page.map((one) => questionRowOf(one, one.published?.canary ?? canary)));
 }
 
-export async function exportPreferences(job: Job, options: { release?: string }): Promise<AsyncIterable<ExportedRows>> {
-  return pagesOf(job, await select(job, options.release, "train"), preferencePairs);
+export async function exportPreferences(job: Job, options: { release?: string }): Promise<ExportedRows> {
+  return exported(job, await select(job, options.release, "train"), preferencePairs);
 }

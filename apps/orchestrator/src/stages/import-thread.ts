@@ -1,5 +1,6 @@
 import { on } from "node:events";
 import { parentPort, Worker, workerData } from "node:worker_threads";
+import { UserError } from "@tasteloop/core";
 import { type Found, type ReadOptions, readPath, sizeOf } from "@tasteloop/formats";
 import { charactersOf } from "@tasteloop/formats/release";
 
@@ -51,6 +52,11 @@ export async function* readInThread(
       worker.postMessage("next");
       yield* parcel as Item[];
     }
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+    throw new UserError(
+      "A file needs more memory than Node has here. Run again with NODE_OPTIONS=--max-old-space-size=8192: what was read is kept.",
+    );
   } finally {
     await worker.terminate();
   }

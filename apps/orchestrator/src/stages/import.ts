@@ -38,53 +38,85 @@ export interface ImportResult {
 }
 
 const QUESTION_BATCH = 200;
+const REPORT_EVERY_MS = 100;
 const MAX_SKIPPED = 10_000;
+
+/** What reading the paths gave, before any file of outcomes is applied. */
+interface Read {
+  /** Runs and questions, new or not. */
+  items: number;
+  newQuestions: number;
+  outcomeFiles: OutcomeFile[];
+  /** The paths whose runs the outcomes may be about. */
+  scope: Set<string>;
+  skipped: Skipped[];
+  unlisted: number;
+}
+
+async function readInto(job: Job, writer: RunWriter, paths: string[], options: ImportOptions): Promise<Read> {
+  const read: Read = { items: 0, newQuestions: 0, outcomeFiles: [], scope: new Set(), skipped: [], unlisted: 0 };
+  const questions: ReleasedFork[] = [];
+  const flushQuestions = async (): Promise<void> => {
+    read.newQuestions += (await saveQuestions(job, questions.splice(0))).added;
+  };
+  let reportAt = 0;
+  const report = (): void => {
+    job.report({ stage: "import", message: "read", done: read.items });
+    reportAt = performance.now() + REPORT_EVERY_MS;
+  };
+  // Loaded apart, so that the thread gets a file of its own in the build.
+  const { readInThread } = await import("./import-thread.ts");
+  for await (const [path, found] of readInThread(paths, { ...options, signal: job.signal })) {
+    if (found.kind !== "outcomes" || !found.named) read.scope.add(path);
+    switch (found.kind) {
+      case "outcomes":
+        read.outcomeFiles.push(found);
+        continue;
+      case "skipped":
+        if (read.skipped.length < MAX_SKIPPED) read.skipped.push({ path: found.path, reason: found.reason });
+        else read.unlisted++;
+        continue;
+      case "run":
+        await writer.add(found.run);
+        break;
+      case "question":
+        if (questions.push(found.question) >= QUESTION_BATCH) await flushQuestions();
+        break;
+      case "release":
+        read.newQuestions += (await saveImportedRelease(job, found.release)).added;
+    }
+    read.items += found.kind === "release" ? found.release.questions.length : 1;
+    if (performance.now() >= reportAt) report();
+  }
+  if (read.items > 0) report();
+  await flushQuestions();
+  return read;
+}
 
 async function importAll(
   job: Job,
   paths: string[],
-  files: OutcomeFile[],
+  named: OutcomeFile[],
   options: ImportOptions,
 ): Promise<ImportResult> {
   const writer = new RunWriter(job.db, options.metric !== undefined);
-  const skipped: Skipped[] = [];
-  const questions: ReleasedFork[] = [];
-  const count = { read: 0, questions: 0, skipped: 0 };
-  const scope = new Set<string>();
-  try {
-    // Loaded apart, so that the thread gets a file of its own in the build.
-    const { readInThread } = await import("./import-thread.ts");
-    for await (const [path, found] of readInThread(paths, { ...options, signal: job.signal })) {
-      if (found.kind === "run") await writer.add(found.run);
-      else if (found.kind === "question") questions.push(found.question);
-      else if (found.kind === "release") count.questions += (await saveImportedRelease(job, found.release)).added;
-      else if (found.kind === "outcomes") files.push(found);
-      else if (++count.skipped <= MAX_SKIPPED) skipped.push({ path: found.path, reason: found.reason });
-      if (questions.length >= QUESTION_BATCH) count.questions += (await saveQuestions(job, questions.splice(0))).added;
-      if (found.kind !== "outcomes" || !found.named) scope.add(path);
-      if (found.kind === "outcomes" || found.kind === "skipped") continue;
-      count.read += found.kind === "release" ? found.release.questions.length : 1;
-      job.report({ stage: "import", message: "read", done: count.read });
-    }
-  } finally {
-    await writer.finish();
-  }
-  count.questions += (await saveQuestions(job, questions)).added;
-  const attached = await attachOutcomes(job, files, [...scope]);
-  const directed = await directScores(job, options.directions ?? [], [...scope]);
-  const unlisted = count.skipped - skipped.length;
+  const read = await readInto(job, writer, paths, options).finally(() => writer.finish());
+  const attached = await attachOutcomes(job, [...named, ...read.outcomeFiles], [...read.scope]);
+  const directed = await directScores(job, options.directions ?? [], [...read.scope]);
   const { added, grown } = writer.counts;
   const outcomes = writer.counts.outcomes + attached.changed + directed.changed;
   if (outcomes > 0) await retractOverturned(job);
+  const skipped = [...read.skipped, ...attached.skipped];
+  const unlisted = read.unlisted + skipped.splice(MAX_SKIPPED).length;
   return {
     trajectories: added,
-    questions: count.questions,
-    known: count.read - added - count.questions,
+    questions: read.newQuestions,
+    known: read.items - added - read.newQuestions,
     grown,
     outcomes,
-    skipped: [...skipped, ...attached.skipped],
+    skipped,
     notes: [...writer.notes, ...directed.notes, ...(unlisted > 0 ? [`${unlisted} more faults are not listed.`] : [])],
-    usable: count.read + attached.matched + directed.matched > 0,
+    usable: read.items + attached.matched + directed.matched > 0,
   };
 }
 

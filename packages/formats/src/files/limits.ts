@@ -1,6 +1,8 @@
 const MIB = 2 ** 20;
 
 export const MAX_RECORD_BYTES = 256 * MIB;
+/** A session is one run over many records, most of which are bookkeeping and are not kept. */
+export const MAX_SESSION_BYTES = 1024 * MIB;
 export const MAX_DEPTH = 200;
 /** Once parsed, `{},` takes twenty times its bytes, so size alone does not bound memory. */
 export const MAX_VALUES = 20_000_000;
@@ -13,6 +15,7 @@ export const MAX_OUTCOME_ROWS = 1_000_000;
 export const MAX_RELEASE_CHARACTERS = 1024 * MIB;
 
 export const TOO_LARGE = `larger than the limit of ${MAX_RECORD_BYTES / MIB} MiB for one run or record`;
+export const SESSION_TOO_LARGE = `larger than the limit of ${MAX_SESSION_BYTES / MIB} MiB for a file that is one run`;
 export const TOO_DEEP = `nested deeper than the limit of ${MAX_DEPTH} levels`;
 export const TOO_MANY_VALUES = `holds more than the limit of ${MAX_VALUES / 1e6} million values for one run or record`;
 export const EXPANDS_TOO_FAR = `expands past the limit of ${MAX_EXPANSION} times its size: if that is right, unpack it first`;

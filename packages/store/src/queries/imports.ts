@@ -5,7 +5,7 @@ import { tasks } from "../schema/tasks.ts";
 import { stepPages, trajectories } from "../schema/trajectories.ts";
 import { batches } from "./batches.ts";
 import { saveTasks, taskColumns } from "./tasks.ts";
-import { pagesOf, type StoredTrajectory } from "./trajectories.ts";
+import { type StoredTrajectory, saveSteps } from "./trajectories.ts";
 
 const PAGE_ROWS = 2000;
 
@@ -63,7 +63,7 @@ export function updateTrajectories(
         .where(eq(trajectories.id, id));
       if (!grown) continue;
       await tx.delete(stepPages).where(eq(stepPages.trajectoryId, id));
-      for (const pages of batches(pagesOf(trajectory))) await tx.insert(stepPages).values(pages);
+      await saveSteps(tx, [trajectory]);
     }
   });
 }

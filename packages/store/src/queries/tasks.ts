@@ -3,6 +3,7 @@ import { inArray, or } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { tasks } from "../schema/tasks.ts";
 import { batches } from "./batches.ts";
+import { packedRows } from "./packed-rows.ts";
 
 export const taskColumns = { id: tasks.id, name: tasks.name, domain: tasks.domain, instruction: tasks.instruction };
 
@@ -31,7 +32,7 @@ export async function saveTasks(db: Db, given: readonly Task[], fresh?: Split): 
       splits.set(row.id, split);
       added.push({ ...row, split });
     }
-    if (added.length > 0) await db.insert(tasks).values(added).onConflictDoNothing();
+    if (added.length > 0) await db.insert(tasks).select(packedRows(tasks, added)).onConflictDoNothing();
   }
   return splits;
 }

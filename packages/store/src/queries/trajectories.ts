@@ -1,12 +1,14 @@
-import type { Step, Trajectory } from "@tasteloop/core";
+import { batchesOf, type Step, type Trajectory } from "@tasteloop/core";
 import { eq, inArray } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { tasks } from "../schema/tasks.ts";
 import { stepPages, trajectories } from "../schema/trajectories.ts";
 import { batches } from "./batches.ts";
+import { packedRows } from "./packed-rows.ts";
 import { saveTasks, taskColumns } from "./tasks.ts";
 
 const PAGE_STEPS = 100;
+const STATEMENT_STEPS = 2000;
 
 export interface StoredTrajectory extends Trajectory {
   attempt?: string;
@@ -16,12 +18,26 @@ export interface StoredTrajectory extends Trajectory {
   branchStep?: number;
 }
 
-export function pagesOf({ id, steps, branchStep = 0 }: StoredTrajectory): (typeof stepPages.$inferInsert)[] {
-  return [...batches(steps.slice(branchStep), PAGE_STEPS)].map((page, index) => ({
+function pagesOf({ id, steps, branchStep = 0 }: StoredTrajectory): (typeof stepPages.$inferInsert)[] {
+  return batchesOf(steps.slice(branchStep), PAGE_STEPS).map((page, index) => ({
     trajectoryId: id,
     firstStep: branchStep + index * PAGE_STEPS,
     steps: page,
   }));
+}
+
+/** A statement holds many short runs, or a part of a long one. */
+export async function saveSteps(db: Db, given: readonly StoredTrajectory[]): Promise<void> {
+  const pages: ReturnType<typeof pagesOf> = [];
+  let steps = 0;
+  for (const page of given.flatMap(pagesOf)) {
+    pages.push(page);
+    steps += page.steps.length;
+    if (steps < STATEMENT_STEPS) continue;
+    await db.insert(stepPages).values(pages.splice(0));
+    steps = 0;
+  }
+  if (pages.length > 0) await db.insert(stepPages).values(pages);
 }
 
 /** Stores the trajectories not yet seen, with their tasks, all or none. Gives how many were new. */
@@ -41,12 +57,14 @@ export function saveTrajectories(db: Db, given: readonly StoredTrajectory[]): Pr
       }));
       const inserted = await tx
         .insert(trajectories)
-        .values(rows)
+        .select(packedRows(trajectories, rows))
         .onConflictDoNothing()
         .returning({ id: trajectories.id });
       const fresh = new Set(inserted.map(({ id }) => id));
-      const pages = batch.filter(({ id }) => fresh.delete(id)).flatMap(pagesOf);
-      for (const some of batches(pages)) await tx.insert(stepPages).values(some);
+      await saveSteps(
+        tx,
+        batch.filter(({ id }) => fresh.delete(id)),
+      );
       added += inserted.length;
     }
     return added;
@@ -61,6 +79,7 @@ async function loadOwnSteps(db: Db, ids: readonly string[]): Promise<StoredTraje
       .from(trajectories)
       .innerJoin(tasks, eq(tasks.id, trajectories.taskId))
       .where(inArray(trajectories.id, batch));
+    if (rows.length === 0) continue;
     const pages = await db
       .select()
       .from(stepPages)
