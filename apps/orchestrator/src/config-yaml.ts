@@ -48,6 +48,7 @@ function offsetOf(node: unknown, [step, ...rest]: readonly PropertyKey[]): numbe
 }
 
 function pastedFault(line: string): string | undefined {
+  if (line.startsWith("```")) return "this is a Markdown fence. Remove both lines of backticks";
   const [found] = PASTED.exec(line.replace(QUOTED_OR_COMMENT, "")) ?? [];
   if (!found) return undefined;
   if (found === "\0") return "this is not UTF-8 text. Save it as UTF-8";

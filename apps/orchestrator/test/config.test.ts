@@ -61,6 +61,7 @@ it.each([
   ["loop:\n  advise: no", "must be true or false. Write false"],
   ["tasks: { toString: 1 }", "must be one value"],
   ["roles:\n\tagent: local\n", "line 2: a tab"],
+  [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, "line 1: this is a Markdown fence"],
   ["tasks: a\ntasks: b\n", "line 2: this key is given twice"],
   ['tasks: "C:\\users"', "line 1: a backslash"],
   [Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), "Save it as UTF-8"],

@@ -3,14 +3,16 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { openStore } from "@tasteloop/store";
+import { settleUnanswered } from "@tasteloop/store/spend";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { runCli } from "../../../test/support/cli.ts";
 import { noPostgres, postgresUrl } from "../../../test/support/databases.ts";
 import { startEndpoint } from "../../../test/support/endpoint.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
 import { runJob } from "../src/job.ts";
 import { modelFor } from "../src/model-pool.ts";
 
-it.skipIf(noPostgres)("keeps the calls of a killed process against the cap", async () => {
+it.skipIf(noPostgres)("keeps the calls of a killed process against the cap, until they are settled", async () => {
   const endpoint = await startEndpoint(({ index }) =>
     index < 3 ? new Promise(() => {}) : { text: "ok", usage: { output: 1000 } },
   );
@@ -35,12 +37,21 @@ it.skipIf(noPostgres)("keeps the calls of a killed process against the cap", asy
 
   const store = await openStore({ url });
   onTestFinished(() => store.close());
+  const cli = (...args: string[]) => runCli(dir, args, { TASTELOOP_DATABASE_URL: url });
+  await store.db.execute("update holds set renewed_at = now()");
+  expect(await settleUnanswered(store.db, 1), "calls that may be in flight").toMatchObject({ usd: 0 });
   // Spares the wait for the dead process's hold to lapse.
   await store.db.execute("update holds set renewed_at = renewed_at - interval '1 minute'");
-  const resumed = runJob({ dir, store }, { signal: new AbortController().signal, report: () => {} }, async (job) => {
-    const model = await modelFor(job, "fast", "agent");
-    for (const text of "abcde") await model.chat({ messages: [{ role: "user", text }] });
-  });
-  await expect(resumed).rejects.toThrow("$2.00 spent, calls that never returned may have cost $3.00");
+  const resume = () =>
+    runJob({ dir, store }, { signal: new AbortController().signal, report: () => {} }, async (job) => {
+      const model = await modelFor(job, "fast", "agent");
+      for (const text of "abcde") await model.chat({ messages: [{ role: "user", text }] });
+    });
+  await expect(resume()).rejects.toThrow("$2.00 spent, calls that never returned may have cost $3.00");
   expect(endpoint.stats.requests).toBe(5);
+
+  expect((await cli("spend")).stdout).toMatch(/Spent +\$2.00\nHeld +\$3.00/);
+  expect((await cli("spend", "settle", "0")).stdout).toBe("Released $3.00, and booked $0.00.\n");
+  await resume();
+  expect(endpoint.stats.requests).toBe(8);
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Model } from "@tasteloop/models";
-import { loadBalance, spendByRole, spendByRound } from "@tasteloop/store/spend";
+import { loadBalance, settleUnanswered, spendByRole, spendByRound } from "@tasteloop/store/spend";
 import { promoteStudent, saveStudent } from "@tasteloop/store/students";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { engines } from "../../../test/support/databases.ts";
@@ -79,6 +79,8 @@ it("goes on counting a call that was given up, but not one that was turned away"
     await expect(ask(model, "other")).rejects.toThrow("401");
   });
   expect(await loadBalance(db)).toMatchObject({ spent: { usd: 0 }, inFlight: { usd: 0 }, unanswered: { usd: 1 } });
+  for (const usd of [1, 0]) expect(await settleUnanswered(db, 0.25)).toMatchObject({ usd });
+  expect(await loadBalance(db)).toMatchObject({ spent: { usd: 0.25 }, unanswered: { usd: 0 } });
 });
 
 it("finds a student on the server that holds it, and says what is wrong with other names", async () => {
@@ -91,6 +93,7 @@ it("finds a student on the server that holds it, and says what is wrong with oth
     for (const name of ["student", "student:s1", "s1"]) await ask(await modelFor(job, name, "eval"), name);
   });
   expect(endpoint.requests.map(({ model }) => model)).toEqual(["s1", "s1", "s1"]);
+  expect(await spendByRole(db)).toMatchObject([{ model: "students", calls: 3 }]);
 });
 
 it("stays under the cap, with whole books, when calls of many costs race", async () => {

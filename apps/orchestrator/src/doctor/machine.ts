@@ -4,7 +4,7 @@ import { statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { UserError } from "@tasteloop/core";
-import { cacheFolder, ensurePython, hasGpu } from "@tasteloop/trainer";
+import { cacheFolder, ensurePython, hasGpu, pythonVariables } from "@tasteloop/trainer";
 import type { Job } from "../job.ts";
 import { type Check, check, type Finding } from "./check.ts";
 
@@ -28,14 +28,15 @@ export async function checkDisk(folder: string, leastGb: number): Promise<Findin
 
 async function probe(job: Job): Promise<{ torch: string; gpus: string[] }> {
   const python = await ensurePython(job);
-  const { stdout } = await promisify(execFile)(python, ["-P", "-c", PROBE], { signal: job.signal }).catch(
-    ({ stderr, code }: { stderr?: string; code?: string }) => {
-      const cause = stderr?.trim().split("\n").at(-1) || code;
-      throw new UserError(
-        `${python} cannot run local models (${cause}). Install the trainer's requirements in it, or unset TASTELOOP_PYTHON.`,
-      );
-    },
-  );
+  const { stdout } = await promisify(execFile)(python, ["-c", PROBE], {
+    env: pythonVariables(),
+    signal: job.signal,
+  }).catch(({ stderr, code }: { stderr?: string; code?: string }) => {
+    const cause = stderr?.trim().split("\n").at(-1) || code;
+    throw new UserError(
+      `${python} cannot run local models (${cause}). Install the trainer's requirements in it, or unset TASTELOOP_PYTHON.`,
+    );
+  });
   return JSON.parse(stdout.trim().split("\n").at(-1) ?? "");
 }
 

@@ -27,7 +27,7 @@ function itemsOf(message: Message, connection: Connection): Item[] {
   return message.text ? [{ role: "assistant", content: message.text }, ...calls] : calls;
 }
 
-export function responsesRequest(call: Call, connection: Connection, reasons: boolean): Request {
+function responsesRequest(call: Call, connection: Connection, reasons: boolean): Request {
   const { settings, address } = connection;
   return {
     model: settings.model,

@@ -3,6 +3,7 @@ import { eq, not, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Db } from "../database.ts";
 import { holds, spend } from "../schema/spend.ts";
+import { students } from "../schema/students.ts";
 
 export type Charge = typeof spend.$inferSelect;
 export const TALLIES = ["calls", "input", "cachedInput", "output", "reasoning", "usd", "unpricedTokens"] as const;
@@ -105,13 +106,14 @@ export function settleUnanswered(db: Db, usd: number): Promise<Amount> {
   });
 }
 
+/** Students are booked under their ids, and a long loop trains hundreds, so they share a row. */
 export function spendByRole(db: Db): Promise<RoleSpend[]> {
-  const group = { role: spend.role, model: spend.model };
+  const model = sql<string>`case when ${spend.model} in (select id from ${students}) then 'students' else ${spend.model} end`;
   return db
-    .select({ ...group, ...eachTally(total) })
+    .select({ role: spend.role, model, ...eachTally(total) })
     .from(spend)
-    .groupBy(spend.role, spend.model)
-    .orderBy(spend.role, spend.model);
+    .groupBy(spend.role, model)
+    .orderBy(spend.role, model);
 }
 
 /** Round 0 is what was spent outside the loop. */
