@@ -9,7 +9,7 @@ import { Config } from "../config.ts";
 import type { Job } from "../job.ts";
 import { type LoopOptions, runLoop } from "./loop.ts";
 
-export interface DemoOptions extends LoopOptions {
+interface DemoOptions extends LoopOptions {
   /** How many of the bundled tasks. By default as many as the project has, or as suit the machine. */
   tasks?: number;
 }

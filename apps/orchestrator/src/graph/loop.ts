@@ -9,7 +9,8 @@ import { despiteOutages } from "../queue/outage.ts";
 import { hasTaskFolder } from "./fan-out.ts";
 import { holdLock } from "./lock.ts";
 import { runRound } from "./round.ts";
-import { changedPaths, importWatcher, type Stamps, stampsOf } from "./watch.ts";
+import { changedPaths, type Stamps, stampsOf } from "./stamps.ts";
+import { importWatcher } from "./watch.ts";
 
 export interface LoopOptions {
   /** A round that is resumed counts as one. Without a number, the loop goes on until it is stopped. */

@@ -1,40 +1,12 @@
 import { existsSync } from "node:fs";
-import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { listTrajectories } from "@tasteloop/store/imports";
 import type { Job } from "../job.ts";
 import { importPaths } from "../stages/import.ts";
+import { changedPaths, type Stamps, stampsOf } from "./stamps.ts";
 
-/** Each file's size and time of change, by path. */
-export type Stamps = Map<string, string>;
-
-const NEVER_WATCHED = new Set([".git", ".tasteloop", "node_modules", ".venv"]);
 /** What a harness writes beside a log, often later, to give its outcome. */
 const COMPANION = /^(results?|report|reward|config)\.(json|txt)$/;
-
-export async function stampsOf(roots: readonly string[]): Promise<Stamps> {
-  const stamps: Stamps = new Map();
-  const visit = async (path: string, above: string[]): Promise<void> => {
-    const stats = await stat(path);
-    if (!stats.isDirectory()) return void stamps.set(path, `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`);
-    const real = await realpath(path);
-    if (above.some((folder) => join(folder, "/").startsWith(join(real, "/")))) return;
-    const names = (await readdir(path)).filter((name) => !NEVER_WATCHED.has(name));
-    await visitAll(
-      names.map((name) => join(path, name)),
-      [...above, real],
-    );
-  };
-  // A file may vanish between being listed and being looked at.
-  const visitAll = (paths: readonly string[], above: string[]): Promise<unknown> =>
-    Promise.allSettled(paths.map((path) => visit(path, above)));
-  await visitAll(roots, []);
-  return stamps;
-}
-
-export function changedPaths(before: Stamps, now: Stamps): Set<string> {
-  return new Set([...before.keys(), ...now.keys()].filter((path) => before.get(path) !== now.get(path)));
-}
 
 /** The logs that need no second reading: stored, unchanged, and with no news of their outcome. */
 async function settledLogs(job: Job, changed: ReadonlySet<string>): Promise<Set<string>> {

@@ -3,7 +3,7 @@ import type { Db } from "../database.ts";
 import { checkpoints } from "../schema/rounds.ts";
 import { batches } from "./batches.ts";
 
-export type CheckpointRow = typeof checkpoints.$inferSelect;
+type CheckpointRow = typeof checkpoints.$inferSelect;
 
 export async function saveCheckpointRows(db: Db, rows: readonly CheckpointRow[]): Promise<void> {
   const target = [checkpoints.thread, checkpoints.namespace, checkpoints.checkpoint, checkpoints.entry];

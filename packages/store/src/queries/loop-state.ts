@@ -5,7 +5,7 @@ import { loopState } from "../schema/dashboard.ts";
 
 type Row = typeof loopState.$inferSelect;
 export type Wish = Row["wish"];
-export type LoopStatus = Pick<Row, "state" | "wish" | "progress" | "error"> & { silentSeconds: number };
+type LoopStatus = Pick<Row, "state" | "wish" | "progress" | "error"> & { silentSeconds: number };
 
 const NOW = sql`now()`;
 const HEARD = sql<boolean>`${loopState.seenAt} > now() - interval '30 seconds'`;
