@@ -24,14 +24,17 @@ export function entryOf(name: string, content: Uint8Array): Entry {
   return { name, size: content.length, body: [content] };
 }
 
-async function* blocksOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
+/** Joins small chunks, and passes large ones on uncopied. */
+async function* blocksOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const held: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of chunks) {
-    held.push(chunk);
+    const large = chunk.length >= BLOCK_BYTES;
+    if (!large) held.push(chunk);
     size += chunk.length;
     if (size < BLOCK_BYTES) continue;
     yield Buffer.concat(held.splice(0));
+    if (large) yield chunk;
     size = 0;
   }
   yield Buffer.concat(held);
@@ -54,7 +57,8 @@ function tarOf(entries: AsyncIterable<Entry>): AsyncIterable<Uint8Array> {
 /** Writes a private .tar.gz, which appears whole or not at all. Its blocks are compressed side by side, as pigz does. */
 export async function writeArchive(file: string, entries: AsyncIterable<Entry>, level: number): Promise<void> {
   const draft = `${file}.${randomBytes(4).toString("hex")}.partial`;
-  const compress = (block: Buffer): Promise<Buffer> => promisify(gzip)(block, { level, chunkSize: block.length + 64 });
+  const compress = (block: Uint8Array): Promise<Buffer> =>
+    promisify(gzip)(block, { level, chunkSize: 2 * BLOCK_BYTES });
   try {
     await pipeline(
       Readable.from(blocksOf(tarOf(entries)), { highWaterMark: 1 }).map(compress, { concurrency: BLOCKS_AT_ONCE }),

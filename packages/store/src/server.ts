@@ -1,4 +1,4 @@
-import { pipeline } from "node:stream/promises";
+import { finished, pipeline } from "node:stream/promises";
 import { messageOf, UserError } from "@tasteloop/core";
 import { drizzle } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
@@ -55,7 +55,9 @@ export async function openServer(url: string): Promise<Store> {
     },
     async copyOut(tx: Db, query: string): Promise<Uint8Array> {
       const copy = driverOf<postgres.Sql>(tx).unsafe(`copy (${query}) to stdout (format binary)`);
-      return Buffer.concat(await (await copy.readable()).toArray());
+      const rows: Buffer[] = [];
+      await finished((await copy.readable()).on("data", (row: Buffer) => rows.push(row)));
+      return Buffer.concat(rows);
     },
     async copyIn(tx: Db, target: string, rows: Uint8Array): Promise<void> {
       const copy = driverOf<postgres.Sql>(tx).unsafe(`copy ${target} from stdin (format binary, freeze)`);

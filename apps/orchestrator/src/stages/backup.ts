@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sum, UserError } from "@tasteloop/core";
 import type { Db } from "@tasteloop/store";
@@ -32,6 +32,11 @@ function fileFor(path: string, force: boolean): string {
   const statOf = (of: string): ReturnType<typeof statSync> => statSync(of, { throwIfNoEntry: false });
   const file = statOf(path)?.isDirectory() ? join(path, name) : path;
   if (!statOf(dirname(file))?.isDirectory()) throw new UserError(`There is no folder ${dirname(file)}. Make it first.`);
+  try {
+    accessSync(dirname(file), constants.W_OK);
+  } catch {
+    throw new UserError(`You cannot write in ${dirname(file)}. Give another folder.`);
+  }
   const there = statOf(file);
   if (there && !there.isFile()) throw new UserError(`${file} is not an ordinary file. Give a file or a folder.`);
   if (there && !force) throw new UserError(`${file} exists. Give another name, or add --force to replace it.`);

@@ -41,7 +41,8 @@ export async function contentOf({ name, size, body }: Entry, most: number = MOST
 }
 
 function damaged(file: string, error: unknown): Error {
-  if (error instanceof UserError || (error instanceof Error && "syscall" in error)) return error;
+  if (error instanceof UserError) return error;
+  if (error instanceof Error && "syscall" in error) return new UserError(`Cannot read ${file}: ${error.message}.`);
   const cause = error instanceof z.ZodError ? "its manifest cannot be read" : messageOf(error);
   return new UserError(`${file} is damaged, cut short, or not a Tasteloop backup (${cause}). Use another copy of it.`);
 }
