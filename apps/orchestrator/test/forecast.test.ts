@@ -63,7 +63,7 @@ it("searches a stored archive for whole words, however they are written", async 
   const days = async (...names: string[]) => (await searchArchive(db, person, names)).map((line) => Number(line[11]));
   expect(await days("dune")).toEqual([6, 2, 1]);
   expect(await days("CAFÉ society", "東京")).toEqual([5, 4]);
-  expect(await days("2024", "text")).toEqual([]);
+  expect(await days("2024", "text", "?")).toEqual([]);
   await expect(searchArchive(db, "nobody", ["dune"])).rejects.toThrow("No posts of @nobody");
 });
 

@@ -11,7 +11,7 @@ import { forecastsOf } from "../seed-forecasts.ts";
 import { elapsed, type Project, type Timing } from "../timing.ts";
 
 const QUICK_MS = 100;
-/** These read whole tables or evaluations. A page that polls one is answered from the server's memory. */
+/** These read whole tables, files or evaluations. A page that polls one is answered from the server's memory. */
 const WHOLE_MS: Record<string, number> = {
   "project.status": 500,
   "overview.counts": 500,
@@ -19,6 +19,8 @@ const WHOLE_MS: Record<string, number> = {
   "boards.compare": 1000,
   "boards.answers": 1000,
   "evaluations.compare": 1000,
+  "reviews.figures": 1000,
+  "runs.wholeStep": 500,
   "forecast.search": 500,
   "forecast.score": 1000,
   "forks.csv": 2000,

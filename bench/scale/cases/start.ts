@@ -6,7 +6,8 @@ export async function* measure(project: Project): AsyncGenerator<Timing> {
   const { dir, env } = project;
   yield { name: "--help", ms: await medianOfThree(() => elapsed(() => runCli(dir, ["--help"]))), targetMs: 200 };
   yield repeated(project, "status", 1000);
-  for (const line of ["token create bench", "token list", "token revoke bench"]) yield once(project, line, 1000);
+  for (const line of ["spend", "students", "token create bench", "token list", "token revoke bench"])
+    yield once(project, line, 1000);
   const start = performance.now();
   yield {
     name: "serve, until it listens",

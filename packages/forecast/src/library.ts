@@ -1,7 +1,7 @@
 import type { Workspace } from "@tasteloop/agent";
 import { groupBy, hashOf } from "@tasteloop/core";
 import type { Document } from "./archive/documents.ts";
-import { lineOf, searchTexts } from "./search.ts";
+import { pageOf, searchPages } from "./search.ts";
 
 /** All that a forecaster can see of a person. */
 export interface Library extends Workspace {
@@ -24,10 +24,6 @@ function paragraphsOf({ at, text }: Document): Document[] {
   return text.split(/\n\s*\n/).map((paragraph) => ({ at, text: paragraph }));
 }
 
-function pageOf(texts: readonly Document[]): string {
-  return texts.map((text) => `${lineOf(text)}\n`).join("");
-}
-
 /** The one gate to the sandbox: whatever is dated on or after the cut-off stops here, and no post id goes in. */
 export function libraryOf({ posts = [], sources = [], profile }: Holdings, cutoff: string): Library {
   const admitted = ({ at, text }: Document): boolean => at < cutoff && text.trim() !== "";
@@ -36,10 +32,10 @@ export function libraryOf({ posts = [], sources = [], profile }: Holdings, cutof
     pages.set(`sources/${index + 1}.md`, paragraphsOf(source).filter(admitted));
   const files = [...pages].map(([path, page]): [string, string] => [path, pageOf(page)]);
   const written = profile && admitted(profile) ? profile : undefined;
+  const searched = [...files.map(([, page]) => page), pageOf(written ? paragraphsOf(written) : [])];
   if (written) files.push(["profile.md", `${written.text}\n`]);
 
-  const texts = [...pages.values(), written ? paragraphsOf(written) : []].flat();
-  const search = (names: readonly string[]): string[] => searchTexts(texts, names);
+  const search = (names: readonly string[]): string[] => searchPages(searched, names);
   const command = (names: string[]): string => {
     const found = search(names);
     return [...found.slice(0, SHOWN), `(${found.length} found)\n`].join("\n");

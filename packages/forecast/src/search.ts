@@ -34,26 +34,41 @@ function finderOf(names: readonly string[]): (text: string) => boolean {
   return (text) => matchers.some((matches) => matches(text));
 }
 
-export function lineOf({ at, text }: Document): string {
-  return `- ${at.slice(0, 10)} ${oneLine(text)}`;
-}
-
-/** The texts that hold any of the names as whole words, as lines, the newest first. Their dates are not searched. */
-export function searchTexts(texts: readonly Document[], names: readonly string[]): string[] {
-  const finds = finderOf(names);
-  return texts
-    .filter(({ text }) => finds(text.normalize()))
-    .map(lineOf)
-    .sort()
-    .reverse();
-}
-
-/** A quick first pass. It lets through the JSON of every text that holds one of the names, by the name's longest word. */
-export function sieveOf(names: readonly string[]): (json: string) => boolean {
+/** A quick first pass, for the longest word of each name. */
+function roughPattern(names: readonly string[], flags: string): RegExp {
   const words = names.map((name) => {
     const [longest = ""] = (name.normalize().match(/[\p{L}\p{N}]+/gu) ?? []).sort((a, b) => b.length - a.length);
     return /[a-z\d]$/i.test(longest) ? `${longest}(?![a-z\\d])` : longest;
   });
-  const pattern = new RegExp(words.join("|"), "i");
+  return new RegExp(words.join("|"), flags);
+}
+
+/** Lets through the JSON of every text that holds one of the names, and of few others. */
+export function sieveOf(names: readonly string[]): (json: string) => boolean {
+  const pattern = roughPattern(names, "i");
   return (json) => pattern.test(json.normalize());
+}
+
+/** A Markdown list, with each text on one line after its day. */
+export function pageOf(texts: readonly Document[]): string {
+  return texts.map(({ at, text }) => `- ${at.slice(0, 10)} ${oneLine(text)}\n`).join("");
+}
+
+function* linesWith(page: string, pattern: RegExp): Generator<string> {
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(page); match && match.index < page.length; match = pattern.exec(page)) {
+    const end = page.indexOf("\n", match.index);
+    yield page.slice(page.lastIndexOf("\n", end - 1) + 1, end);
+    pattern.lastIndex = end + 1;
+  }
+}
+
+/** The lines whose text, and not just their day, holds any of the names as whole words. The newest come first. */
+export function searchPages(pages: readonly string[], names: readonly string[]): string[] {
+  const [pattern, finds] = [roughPattern(names, "gi"), finderOf(names)];
+  return pages
+    .flatMap((page) => [...linesWith(page, pattern)])
+    .filter((line) => finds(line.slice("- 2024-01-31 ".length)))
+    .sort()
+    .reverse();
 }

@@ -1,6 +1,6 @@
 import { UserError } from "@tasteloop/core";
 import type { Post } from "@tasteloop/forecast";
-import { searchTexts, sieveOf } from "@tasteloop/forecast/search";
+import { pageOf, searchPages, sieveOf } from "@tasteloop/forecast/search";
 import type { Db } from "@tasteloop/store";
 import { siftPosts } from "@tasteloop/store/archive-search";
 
@@ -12,5 +12,5 @@ export function noPostsOf(handle: string): UserError {
 export async function searchArchive(db: Db, handle: string, names: string[]): Promise<string[]> {
   const posts = await siftPosts<Post>(db, handle, sieveOf(names));
   if (!posts) throw noPostsOf(handle);
-  return searchTexts(posts, names);
+  return searchPages([pageOf(posts)], names);
 }
