@@ -25,10 +25,16 @@ async function signIn(token: string): Promise<void> {
   switchToken(token);
 }
 
-export function SignIn({ least }: { least?: Least }): ReactNode {
+/** A role, and what it takes that role to do. */
+interface Need {
+  least: Least;
+  to: string;
+}
+
+export function SignIn({ least, to }: Partial<Need>): ReactNode {
   const attempt = useMutation({ mutationFn: signIn, onSettled: () => {} });
   return (
-    <Card title={least ? `This needs the ${least} role` : "Your token"}>
+    <Card title={least ? `Sign in with the ${least} role to ${to}` : "Your token"}>
       <p className="quiet">
         {least ? "Open the link that the server printed when it started, or make" : "Make"} a token on the server with{" "}
         <code>tasteloop token create NAME --role {least ?? "viewer"}</code>.
@@ -52,9 +58,9 @@ export function SignIn({ least }: { least?: Least }): ReactNode {
 }
 
 /** Its children for those who have the role, and a way to sign in for others. */
-export function Needs({ least, children }: { least: Least; children?: ReactNode }): ReactNode {
+export function Needs({ least, to, children }: Need & { children?: ReactNode }): ReactNode {
   const [known, allowed] = [useCaller().data, useMay(least)];
-  return allowed ? children : known && <SignIn least={least} />;
+  return allowed ? children : known && <SignIn least={least} to={to} />;
 }
 
 export function Account(): ReactNode {

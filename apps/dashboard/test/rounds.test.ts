@@ -31,7 +31,7 @@ it.skipIf(skip)("steers a loop in another process, and starts one that outlives 
   onTestFinished(() => void other.child.kill());
   const page = await openPage(`${url}/rounds`);
   await page.getByText("Round 1 is running").waitFor();
-  await page.getByText("This needs the admin role").waitFor();
+  await page.getByText("with the admin role to steer").waitFor();
   expect(await page.getByRole("button", { name: "Pause" }).count()).toBe(0);
 
   await page.goto(signIn);

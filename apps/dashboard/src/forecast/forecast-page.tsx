@@ -13,10 +13,15 @@ import { Plots } from "./plots.tsx";
 
 type Result = Outputs["forecast"]["scores"]["results"][number];
 
-function figure({ scores }: Result, name: keyof Result["scores"]["intervals"]): string {
+function figure({ scores }: Result, name: keyof Result["scores"]["intervals"]): ReactNode {
   const fixed = (value: number): string => value.toFixed(2).replace("-0.00", "0.00");
   const [value, interval] = [scores[name], scores.intervals[name]];
-  return value === null ? "undefined" : `${fixed(value)} (${interval?.map(fixed).join(" to ")})`;
+  if (value === null) return "one label only";
+  return (
+    <span className="unbroken">
+      {fixed(value)} {interval && <span className="quiet">({interval.map(fixed).join(" to ")})</span>}
+    </span>
+  );
 }
 
 function nameOf({ study, model, prompt, calibrated }: Result): string {
@@ -81,7 +86,7 @@ function TestSet({ setId, person, cutoff }: Outputs["forecast"]["runs"][number])
   return (
     <>
       <Loaded query={scores}>{(data) => <Scores {...data} />}</Loaded>
-      <Needs least="reviewer">
+      <Needs least="reviewer" to="label targets">
         <Card title="Human baseline" note="Your line joins the scores once you have labelled the whole sample.">
           <Labelling setId={setId} person={person} cutoff={cutoff} />
         </Card>

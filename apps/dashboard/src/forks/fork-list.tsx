@@ -101,12 +101,12 @@ export function ForkList(): ReactNode {
                     Over 1,000 forks match, and these are some of them. Add a word, or export them all.
                   </p>
                 )}
-                {forks.length === 0 && narrowed && (
+                {forks.length + input.offset === 0 && narrowed && (
                   <Empty>
                     No {filter.status} fork matches.{filter.search && " Search takes whole words."}
                   </Empty>
                 )}
-                {forks.length === 0 && !narrowed && (
+                {forks.length + input.offset === 0 && !narrowed && (
                   <Empty>
                     No {filter.status} forks. <code>tasteloop mine</code> proposes them, and{" "}
                     <code>tasteloop judge</code> accepts or drops them.

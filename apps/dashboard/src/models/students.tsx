@@ -96,7 +96,7 @@ export function Students(): ReactNode {
             <Paged rows={students} size={PAGE_STUDENTS}>
               {(page) => page.map((student) => <StudentCard key={student.id} student={student} />)}
             </Paged>
-            <Needs least="admin" />
+            <Needs least="admin" to="promote or roll back" />
           </>
         )
       }

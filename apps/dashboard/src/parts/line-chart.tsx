@@ -124,7 +124,7 @@ export function LineChart(props: Props): ReactNode {
           ticks={ticks}
           tickFormatter={xLabel}
           padding={{ left: 32, right: 32 }}
-          minTickGap={16}
+          minTickGap={rows.length > 4 ? 16 : 0}
           {...AXIS}
         />
         <YAxis tickFormatter={yLabel ?? percent} width={46} axisLine={false} {...shares} {...AXIS} />

@@ -18,7 +18,7 @@ export function ReviewPage(): ReactNode {
       {view === "agreement" ? (
         <Agreement />
       ) : (
-        <Needs least="reviewer">
+        <Needs least="reviewer" to="review forks">
           <Sheet />
         </Needs>
       )}

@@ -60,7 +60,7 @@ export function Sheet(): ReactNode {
           return (
             <Card title="Nothing left to review">
               <Empty>
-                You have seen every judged fork. <code>tasteloop run</code> makes more.
+                No mined fork with a verdict is new to you. <code>tasteloop run</code> makes more.
               </Empty>
             </Card>
           );

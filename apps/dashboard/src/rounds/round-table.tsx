@@ -23,7 +23,7 @@ function state({ finishedAt, error, stage, studentId, promoted }: Round): ReactN
     );
   if (!finishedAt) return `In ${stage ?? "start"}`;
   if (!studentId) return "Too few forks to train";
-  return promoted ? "Promoted" : "Not promoted";
+  return <span className="unbroken">{promoted ? "Promoted" : "Not promoted"}</span>;
 }
 
 export function RoundTable({

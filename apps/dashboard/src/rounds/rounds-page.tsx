@@ -109,7 +109,7 @@ export function RoundsPage(): ReactNode {
         {(rounds) => (
           <>
             <Live round={rounds.at(-1)} />
-            <Needs least="admin" />
+            <Needs least="admin" to="steer the loop" />
             <History rounds={rounds} />
             <div className="columns">
               <div className="stack">

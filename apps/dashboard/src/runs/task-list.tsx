@@ -14,8 +14,9 @@ const PAGE_SIZE = 30;
 
 export function TaskList(): ReactNode {
   const search = useSearch()[0].q;
+  const page = usePage(PAGE_SIZE);
   const query = useQuery(
-    api.runs.tasks.queryOptions({ search, ...usePage(PAGE_SIZE) }, { ...SLOW, placeholderData: keepPreviousData }),
+    api.runs.tasks.queryOptions({ search, ...page }, { ...SLOW, placeholderData: keepPreviousData }),
   );
   return (
     <Page title="Trajectories">
@@ -26,8 +27,8 @@ export function TaskList(): ReactNode {
         <Loaded query={query}>
           {(tasks) => (
             <>
-              {tasks.length === 0 && search && <Empty>No task's name contains that.</Empty>}
-              {tasks.length === 0 && !search && (
+              {tasks.length + page.offset === 0 && search && <Empty>No task's name contains that.</Empty>}
+              {tasks.length + page.offset === 0 && !search && (
                 <Empty>
                   No tasks yet. Bring runs with <code>tasteloop import</code>, or make them with{" "}
                   <code>tasteloop rollout</code>.
