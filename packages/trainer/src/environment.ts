@@ -24,6 +24,8 @@ export function pythonFolder(): string {
 /** Bytecode halves the start-up, so it is always kept, and outside the checkout. */
 export function pythonVariables(): NodeJS.ProcessEnv {
   return {
+    // glibc's caches of small blocks sit between freed tensors and keep them from being used again.
+    GLIBC_TUNABLES: "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",
     ...process.env,
     PYTHONPATH: pythonFolder(),
     PYTHONSAFEPATH: "1",

@@ -1,48 +1,42 @@
 """Puts a LoRA adapter on a network for training. PEFT owns the weights and the saved format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
 from peft.tuners.lora import Linear
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
 
 from .job import Recipe
 from .network import Network
-from .spans import Span
-
-# Activations are kept while they are smaller than both this and the weights. Otherwise they are recomputed.
-KEPT_BYTES = 1 << 30
-# For each token, layer and unit of width.
-ACTIVATION_BYTES = 50
+from .recompute import Tape, recompute_layers
 
 
-def lean_forward(layer: Any) -> Callable[[Tensor], Tensor]:
+class Projection(torch.autograd.Function):
+    """base(rows) + low @ up.T. It holds on to nothing large, so a layer's rerun can stop short of its last one."""
+
+    @staticmethod
+    def forward(context: Any, rows: Tensor, low: Tensor, up: Tensor, base: nn.Linear, tape: Tape) -> Tensor:
+        context.held = low.detach(), up, base.weight
+        return tape.product(lambda: nn.functional.linear(low, up.to(low.dtype), base.bias).addmm_(rows, base.weight.T))
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, Tensor, None, None]:
+        low, up, weight = context.held
+        by_rows = gradient @ weight if context.needs_input_grad[0] else None
+        return by_rows, gradient @ up.to(low.dtype), gradient.T @ low, None, None
+
+
+def lean_forward(layer: Any, tape: Tape) -> Callable[[Tensor], Tensor]:
     """PEFT widens each input to the adapter's float32. This narrows the adapter instead, which is far smaller."""
     base, down, up = layer.base_layer, layer.lora_A["default"].weight, layer.lora_B["default"].weight
     scale = layer.scaling["default"]
 
     def forward(inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        # The large product comes last, so that a layer's recomputation can stop short of its final one.
-        change = rows @ down.to(rows.dtype).T * scale @ up.to(rows.dtype).T
-        outputs: Tensor = change.addmm_(rows, base.weight.T)
-        if base.bias is not None:
-            outputs += base.bias
+        outputs: Tensor = Projection.apply(rows, rows @ down.to(rows.dtype).T * scale, up, base, tape)
         return outputs.view(*inputs.shape[:-1], -1)
-
-    return forward
-
-
-def recomputing_forward(layer: nn.Module, kept_tokens: int) -> Callable[..., Any]:
-    plain = layer.forward
-
-    def forward(*inputs: Any, spans: Sequence[Span], **options: Any) -> Any:
-        if torch.is_grad_enabled() and sum(len(span.tokens) for span in spans) > kept_tokens:
-            return checkpoint(plain, *inputs, use_reentrant=False, preserve_rng_state=False, spans=spans, **options)
-        return plain(*inputs, spans=spans, **options)
 
     return forward
 
@@ -59,11 +53,8 @@ def attach_adapter(network: Network, recipe: Recipe) -> Any:
     torch.manual_seed(recipe["seed"])
     config = LoraConfig(task_type="CAUSAL_LM", r=recipe["rank"], lora_alpha=recipe["alpha"], target_modules=targets)
     model = get_peft_model(network.model, config).eval()
+    tape = recompute_layers(network)
     for module in layers.modules():
         if isinstance(module, Linear):
-            module.forward = lean_forward(module)
-    room = min(KEPT_BYTES, network.model.get_memory_footprint())
-    kept_tokens = room // (ACTIVATION_BYTES * len(layers) * network.config.hidden_size)
-    for layer in layers:
-        layer.forward = recomputing_forward(layer, kept_tokens)
+            module.forward = lean_forward(module, tape)
     return model

@@ -1,7 +1,10 @@
 """What a model's layers remember of one sequence."""
 
+import math
+import mmap
 from dataclasses import dataclass, field
 
+import torch
 from torch import Tensor
 
 from .text import shared_length
@@ -10,6 +13,15 @@ from .text import shared_length
 Recurrence = tuple[Tensor, Tensor]
 GROWTH = 128
 MARKS = 3
+
+
+def room_for(new: Tensor, capacity: int) -> Tensor:
+    """On a CPU, pages of its own. They go back to the system with it, where the heap would keep them."""
+    shape = 1, new.shape[1], capacity, new.shape[3]
+    if new.device.type != "cpu":
+        return new.new_empty(shape)
+    pages = mmap.mmap(-1, math.prod(shape) * new.element_size(), access=mmap.ACCESS_COPY)
+    return torch.frombuffer(pages, dtype=new.dtype).view(shape)
 
 
 @dataclass(eq=False)
@@ -27,7 +39,7 @@ class Memory:
         held = self.attention.get(layer)
         if held is None or held[0].shape[2] < end:
             capacity = end + max(GROWTH, end // 4)
-            grown = [new.new_empty(1, new.shape[1], capacity, new.shape[3]) for new in (keys, values)]
+            grown = [room_for(new, capacity) for new in (keys, values)]
             for target, old in zip(grown, held or (), strict=False):
                 target[:, :, :start] = old[:, :, :start]
             held = self.attention[layer] = (grown[0], grown[1])
