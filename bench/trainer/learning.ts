@@ -1,15 +1,17 @@
-/** What a student learns from the bundled tasks: npx tsx bench/trainer/learning.ts [--forks N] [--shuffled] */
+/** What a student learns from the bundled tasks: npx tsx bench/trainer/learning.ts [--shuffled] [--without FAMILY] */
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { ANSWER_LEAD, hashOf, otherSide, sideInOrder } from "@tasteloop/core";
-import { DEFAULT_LOCAL_MODEL, distil, localModel, studentIdOf } from "@tasteloop/trainer";
+import { mean, otherSide, percent, renderQuestion, sideInOrder, unitOf } from "@tasteloop/core";
+import { estimateDifference } from "@tasteloop/eval";
+import { pickOption } from "@tasteloop/models";
+import { DEFAULT_LOCAL_MODEL, distil, localModel, stopIdleModels, studentIdOf } from "@tasteloop/trainer";
 import { TrainSettings } from "@tasteloop/trainer/settings";
-import { studentTurns } from "../../packages/trainer/src/prompts.ts";
 import { type BundledFork, bundledForks } from "./bundled-forks.ts";
 
 const { values } = parseArgs({
   options: {
-    forks: { type: "string", default: "Infinity" },
+    seeds: { type: "string", default: "0,1,2" },
+    /** Flips a random half of the training labels, so that they say nothing. */
     shuffled: { type: "boolean" },
     /** A family to train without, and to test on. */
     without: { type: "string" },
@@ -19,32 +21,60 @@ const { values } = parseArgs({
   },
 });
 const { model, folder, without } = values;
-const settings = TrainSettings.parse(JSON.parse(values.settings));
-const rank = ({ id }: BundledFork): string => hashOf(id, settings.seed ?? 0);
-const forks = (await bundledForks()).sort((a, b) => rank(a).localeCompare(rank(b)));
+const forks = await bundledForks();
 const heldOut = forks.filter(({ split, family }) => (without ? family === without : split !== "train"));
-const lessons = forks
-  .filter(({ split, family }) => split === "train" && family !== without)
-  .slice(0, Number(values.forks))
-  .map((fork, index) => (values.shuffled && index % 2 ? { ...fork, label: otherSide(fork.label) } : fork));
 
-/** Percent right in both orders, and by the two orders' summed log-odds, which position bias cannot touch. */
-async function accuracy(adapter?: string): Promise<{ bothOrders: number; summed: number }> {
-  const { score } = localModel({ model, adapter });
-  const margin = async (fork: BundledFork, reversed: boolean): Promise<number> => {
-    const messages = studentTurns(fork, reversed).map(({ role, content }) => ({ role, text: content }));
-    const [a, b] = (await score({ messages, lead: ANSWER_LEAD, choices: [" A", " B"] })).choices;
-    return ((a?.logProb ?? 0) - (b?.logProb ?? 0)) * (sideInOrder(fork.label, reversed) === 0 ? 1 : -1);
+/** The log-odds for the better option, in each order. */
+type Margins = [number, number];
+
+const MEASURES = {
+  "both orders": ([stored, reversed]: Margins): number => Number(stored > 0 && reversed > 0),
+  "summed log-odds": ([stored, reversed]: Margins): number => Number(stored + reversed > 0),
+};
+
+async function marginsOf(adapter?: string): Promise<Margins[]> {
+  const asked = localModel({ model, adapter });
+  const margin = async ({ question, label }: BundledFork, reversed: boolean): Promise<number> => {
+    const { logOdds } = await pickOption(asked, renderQuestion(question, reversed), {});
+    return (logOdds ?? 0) * (sideInOrder(label, reversed) === 0 ? 1 : -1);
   };
-  const margins = await Promise.all(heldOut.map((fork) => Promise.all([margin(fork, false), margin(fork, true)])));
-  const percent = (right: (pair: [number, number]) => boolean): number =>
-    Math.round((1000 * margins.filter(right).length) / margins.length) / 10;
-  return { bothOrders: percent(([a, b]) => a > 0 && b > 0), summed: percent(([a, b]) => a + b > 0) };
+  return Promise.all(heldOut.map((fork) => Promise.all([margin(fork, false), margin(fork, true)])));
 }
 
-const output = join(folder, studentIdOf({ model, lessons, settings }));
-const start = performance.now();
-const { kept } = await distil({ model, lessons, settings, output, cache: join(folder, "teacher") });
-const seconds = Math.round((performance.now() - start) / 1000);
-const counts = { trained: kept.length, heldOut: heldOut.length, seconds };
-console.log(JSON.stringify({ ...counts, student: await accuracy(output), base: await accuracy() }));
+async function trained(seed: number): Promise<string> {
+  const settings = TrainSettings.parse({ ...JSON.parse(values.settings), seed });
+  const lessons = forks
+    .filter(({ split, family }) => split === "train" && family !== without)
+    .sort((a, b) => unitOf(a.id, seed) - unitOf(b.id, seed))
+    .map((fork, index) => (values.shuffled && index % 2 ? { ...fork, label: otherSide(fork.label) } : fork));
+  const output = join(folder, studentIdOf({ model, lessons, settings }));
+  console.error(`Seed ${seed}: ${lessons.length} forks`);
+  await distil({ model, lessons, settings, output, cache: join(folder, "teacher") });
+  return output;
+}
+
+const students: Margins[][] = [];
+for (const seed of values.seeds.split(",")) students.push(await marginsOf(await trained(Number(seed))));
+const base = await marginsOf();
+await stopIdleModels();
+
+const rows = Object.entries(MEASURES).flatMap(([measure, isRight]) =>
+  [false, true].map((contestedOnly) => {
+    const counted = <T>(all: T[]): T[] => all.filter((_, index) => !contestedOnly || heldOut[index]?.contested);
+    const [before = [], ...after] = [base, ...students].map((margins) => counted(margins).map(isRight));
+    const gain = estimateDifference(
+      counted(heldOut).map(({ task }, index) => ({
+        task,
+        value: mean(after.map((right) => (right[index] ?? 0) - (before[index] ?? 0))),
+      })),
+    );
+    return {
+      measure,
+      questions: `${before.length}${contestedOnly ? " contested" : ""}`,
+      base: percent(mean(before), 1),
+      students: after.map((right) => percent(mean(right), 1)).join(", "),
+      gain: `${percent(gain.value, 1)} (${percent(gain.low, 1)} to ${percent(gain.high, 1)})`,
+    };
+  }),
+);
+console.table(rows);

@@ -14,6 +14,7 @@ const paper: Recipe = {
   reasoningWeight: 1,
   answerWeight: 1,
   directWeight: 1,
+  orderWeight: 0.1,
   rank: 16,
   alpha: 32,
   learningRate: 1e-4,
@@ -33,7 +34,9 @@ const small: Recipe = {
   traceTokens: 0,
   thinking: false,
   maxTokens: 2048,
-  learningRate: 1.5e-4,
+  // With no trace, this term would be the direct one without its pooling.
+  answerWeight: 0,
+  learningRate: 3e-4,
   epochs: 3,
   schedule: "linear",
   calibrationEpochs: 0,

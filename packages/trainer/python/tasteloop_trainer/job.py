@@ -24,6 +24,7 @@ class Recipe(TypedDict):
     reasoningWeight: float
     answerWeight: float
     directWeight: float
+    orderWeight: float
     calibrationEpochs: int
     calibrationRate: float
     calibrationTemperature: float

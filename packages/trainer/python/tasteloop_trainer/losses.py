@@ -1,10 +1,10 @@
-"""The losses of one question. Each is the mean over its views."""
+"""The losses of one question. A term that each view has is the mean over the two."""
 
 from typing import Literal
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, kl_div
+from torch.nn.functional import cross_entropy, kl_div, smooth_l1_loss
 
 from .job import TrainingJob, View
 from .network import Network
@@ -57,6 +57,11 @@ def reasoning_kl(network: Network, student: Tensor, teacher: Tensor, top: int | 
     return (total + carrier) / len(student)
 
 
+def by_option(letters: list[Tensor]) -> Tensor:
+    """The two views' logits for the letters, as [view, option]. The second view shows the options in reverse."""
+    return torch.stack([letters[0], letters[1].flip(0)])
+
+
 class Losses:
     def __init__(self, network: Network, job: TrainingJob) -> None:
         self.network, self.recipe = network, job["recipe"]
@@ -84,17 +89,21 @@ class Losses:
         return self.network.logits(state, self.answer.tokens)
 
     def distillation(self, views: list[View]) -> Tensor:
-        recipe, terms = self.recipe, []
+        recipe, terms, directs, verdicts = self.recipe, [], [], []
         states = self._states(views, [view["reasoning"] for view in views])
         for view, (traced, direct) in zip(views, states, strict=True):
             places, teacher = self.teacher.load(view)
-            verdict = self._letters(teacher[-1])
-            terms.append(recipe["answerWeight"] * forward_kl(self._letters(traced[-1]), verdict))
-            terms.append(recipe["directWeight"] * forward_kl(self._letters(direct), verdict))
+            directs.append(self._letters(direct))
+            verdicts.append(self._letters(teacher[-1]))
+            terms.append(recipe["answerWeight"] * forward_kl(self._letters(traced[-1]), verdicts[-1]))
             if recipe["reasoningWeight"]:
                 loss = reasoning_kl(self.network, traced[places], teacher[:-1], recipe["topK"])
                 terms.append(recipe["reasoningWeight"] * loss)
-        return torch.stack(terms).sum() / len(views)
+        # Pooling cancels any leaning to a letter. Its gradient would drown that of the options' content.
+        options = by_option(directs)
+        pooled = forward_kl(options.mean(0), by_option(verdicts).mean(0))
+        leaning = smooth_l1_loss(*options.diff())
+        return torch.stack(terms).sum() / len(views) + recipe["directWeight"] * pooled + recipe["orderWeight"] * leaning
 
     def calibration(self, views: list[View], reasonings: list[list[int]]) -> Tensor:
         recipe, terms = self.recipe, []

@@ -56,6 +56,7 @@ def job(tmp_path):
             "reasoningWeight": 1,
             "answerWeight": 0.7,
             "directWeight": 0.4,
+            "orderWeight": 0.3,
             "calibrationEpochs": 1,
             "calibrationRate": 1e-3,
             "calibrationTemperature": 2,

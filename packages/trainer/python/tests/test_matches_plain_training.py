@@ -5,7 +5,7 @@ import tiny
 import torch
 from peft import get_peft_model
 
-from tasteloop_trainer import adapter, attention, losses
+from tasteloop_trainer import attention, losses, recompute
 from tasteloop_trainer.adapter import attach_adapter
 from tasteloop_trainer.losses import Losses
 from tasteloop_trainer.training import teach
@@ -45,7 +45,8 @@ def kl(teacher, student):
     return (teacher * (teacher.log() - student.log())).sum(-1)
 
 
-def plain_distillation(model, view, places, recipe):
+def plain_view(model, view, places, recipe):
+    """The paper's two terms, and the log-odds of A that the student gives directly and the teacher after its trace."""
     with torch.no_grad(), model.disable_adapter():
         teacher, verdict = plain_logits(model, view["teacher"], view["reasoning"], True)
     student, answer = plain_logits(model, view["student"], view["reasoning"], True)
@@ -55,10 +56,20 @@ def plain_distillation(model, view, places, recipe):
         top = student.topk(recipe["topK"]).indices
         kept = [each.gather(-1, top) for each in (teacher, student)]
         teacher, student = (torch.cat([each, 1 - each.sum(-1, keepdim=True)], -1) for each in kept)
+    loss = kl(teacher, student).mean() + recipe["answerWeight"] * kl(verdict.softmax(-1), answer.softmax(-1))
+    return loss, direct[0] - direct[1], verdict[0] - verdict[1]
+
+
+def plain_distillation(model, views, cache, recipe):
+    terms, student, teacher = zip(
+        *(plain_view(model, view, cache.load(view)[0], recipe) for view in views), strict=True
+    )
+    ours, theirs = ((odds[0] - odds[1]) / 2 * torch.tensor([1, -1]) for odds in (student, teacher))
+    leaning = (student[0] + student[1]).abs()
     return (
-        kl(teacher, student).mean()
-        + recipe["answerWeight"] * kl(verdict.softmax(-1), answer.softmax(-1))
-        + recipe["directWeight"] * kl(verdict.softmax(-1), direct.softmax(-1))
+        sum(terms) / 2
+        + recipe["directWeight"] * kl(theirs.sigmoid(), ours.sigmoid())
+        + recipe["orderWeight"] * (leaning**2 / 2 if leaning < 1 else leaning - 0.5)
     )
 
 
@@ -75,20 +86,40 @@ def assert_same_gradients(tuned, ours, plain, theirs):
         assert (weight.grad - wanted).norm() < 1e-3 * wanted.norm(), name
 
 
-@pytest.mark.parametrize(("top", "recomputed", "fused"), [(20, False, False), (20, True, True), ("all", True, False)])
-def test_distillation(kind, top, recomputed, fused, network_of, job, monkeypatch):
+def keep(what, network, monkeypatch):
+    """Sets what a pass keeps for its backward pass."""
+    monkeypatch.setattr(recompute, "ACTIVATION_BYTES", 1e-3 if what == "activations" else 1e9)
+    tape = {"activations": 1000, "products": 1 << 24, "some products": 1 << 18, "nothing": 0}[what]
+    monkeypatch.setattr(network.model, "get_memory_footprint", lambda: 2 * tape)
+
+
+@pytest.mark.parametrize(
+    ("top", "kept", "fused"),
+    [(20, "activations", False), (20, "nothing", True), ("all", "products", False), (20, "some products", False)],
+)
+def test_distillation(kind, top, kept, fused, network_of, job, monkeypatch):
     monkeypatch.setitem(losses.CHUNK, "cpu", 4 * tiny.SHAPE["vocab_size"])
     monkeypatch.setitem(attention.BLOCK, "cpu", 16)
     if fused:
         monkeypatch.setattr(attention, "PLAIN_KEYS", 0)
-    monkeypatch.setattr(adapter, "ACTIVATION_BYTES", 1e9 if recomputed else 1e-3)
     job["recipe"]["topK"] = top
     network = network_of(kind)
+    keep(kept, network, monkeypatch)
     views = with_traces(network, job)
     tuned, plain = twins(network, kind, job)
     ours = Losses(network, job)
-    theirs = sum(plain_distillation(plain, view, ours.teacher.load(view)[0], job["recipe"]) for view in views) / 2
+    theirs = plain_distillation(plain, views, ours.teacher, job["recipe"])
     assert_same_gradients(tuned, ours.distillation(views), plain, theirs)
+
+
+def test_a_later_pass_does_not_spoil_the_products_of_an_earlier_one(network_of, job, monkeypatch):
+    network = network_of("full")
+    keep("products", network, monkeypatch)
+    with_traces(network, job)
+    tuned, plain = twins(network, "full", job)
+    ours = Losses(network, job)
+    theirs = sum(plain_distillation(plain, views, ours.teacher, job["recipe"]) for views in job["questions"])
+    assert_same_gradients(tuned, sum(ours.distillation(views) for views in job["questions"]), plain, theirs)
 
 
 def test_calibration(kind, network_of, job):
@@ -110,7 +141,7 @@ def test_bf16_gradients_point_the_same_way(kind, network_of, job):
     tuned, plain = twins(network, kind, job)
     ours = Losses(network, job)
     ours.distillation(views).backward()
-    sum(plain_distillation(plain, view, ours.teacher.load(view)[0], job["recipe"]) for view in views).backward()
+    plain_distillation(plain, views, ours.teacher, job["recipe"]).backward()
     gradients = [
         torch.cat([w.grad.flatten() for w in model.parameters() if w.requires_grad]) for model in (tuned, plain)
     ]
@@ -118,7 +149,7 @@ def test_bf16_gradients_point_the_same_way(kind, network_of, job):
 
 
 def test_equal_contexts_give_no_kl_under_an_awkward_template(kind, network_of, job):
-    job["recipe"]["directWeight"] = 0
+    job["recipe"].update(directWeight=0, orderWeight=0)
     for view in job["questions"][0]:
         view["teacher"] = view["student"]
     network = network_of(kind)
