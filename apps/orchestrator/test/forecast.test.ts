@@ -56,6 +56,13 @@ it("hides what follows the cut-off, keeps only a winning rewrite, pays once, and
   expect(again.notes).toEqual([expect.stringContaining("needed of @synthetic_friend_3.")]);
 });
 
+it("says when the person's posts end before the tested month does", async () => {
+  const { run } = await testProject((await scriptedForecaster()).config);
+  await run((job) => importArchives(job, [SAMPLE]));
+  const { notes } = await run((job) => forecast(job, { person, cutoff: "2024-05-10", rounds: 0 }));
+  expect(notes).toEqual([expect.stringContaining("end on 2024-06-05")]);
+});
+
 it("searches a stored archive for whole words, however they are written", async () => {
   const { run, db } = await testProject();
   const texts = ["DUNE, first", 'odd },{"id": dune }]', "dunes", "Cafe\u0301\nsociety", "東京にて", "last Dune"];
