@@ -54,7 +54,7 @@ function failureOf(dir: string, cause: string): Error {
 
 /**
  * Starts PostgreSQL on the cluster in `dir`. When it cannot write its log it panics, and must start again from what
- * is on disk. PGlite would run on, or spin for ever, so the instance is made to fail every call, and `onPanic` is told.
+ * is on disk. PGlite would ignore that and run on, so the instance is made to fail every call, and `onPanic` is told.
  */
 export async function startEngine(dir: string, onPanic: () => void): Promise<PGlite> {
   let runtime: Runtime | undefined;
@@ -66,6 +66,8 @@ export async function startEngine(dir: string, onPanic: () => void): Promise<PGl
       throw failure;
     };
     Object.assign(runtime ?? {}, Object.fromEntries(WAYS_IN.map((name) => [name, fail])));
+    // Closes its files, once PostgreSQL is off the stack.
+    queueMicrotask(() => runtime?.FS.quit());
     onPanic();
   }
 
