@@ -1,15 +1,17 @@
-import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, relative } from "node:path";
-import { ANSWER_LEAD, hashOf, LETTERS, QUESTION_PROMPT_VERSION, UserError } from "@tasteloop/core";
+import { batchesOf, hashOf, QUESTION_PROMPT_VERSION, UserError } from "@tasteloop/core";
 import { type Flaw, flawOf, type Trace } from "./filter.ts";
+import { writeJob } from "./job-file.ts";
 import { hasGpu, sourceOf, type Turn } from "./local-model.ts";
 import { type Lesson, TEACHER_PROMPT_VERSION } from "./prompts.ts";
-import { toJson } from "./python.ts";
 import { recipeFor } from "./recipe.ts";
 import { openSession, type Session, type SessionOptions } from "./session.ts";
 import type { Recipe, TrainSettings } from "./settings.ts";
 import { fitLesson, type View, viewsOf } from "./views.ts";
 import { stopIdleModels } from "./worker.ts";
+
+/** Their traces come back as one line, and a string holds at most 512 MB. */
+const FORKS_A_REQUEST = 2000;
 
 export interface DistilOptions extends Omit<SessionOptions, "processes"> {
   /** The base model: a name on the hub, or a folder. */
@@ -63,16 +65,9 @@ export async function distil(options: DistilOptions): Promise<Distilled> {
   try {
     const recipe = await recipeIn(session, settings);
     const jobFile = `${output}.job.json`;
-    const request = async (questions: Map<string, View[]>): Promise<{ job: string }> => {
-      const folders = { cache: relative(dirname(output), cache), output: basename(output) };
-      const answer = { lead: ANSWER_LEAD, choices: LETTERS.map((letter) => ` ${letter}`) };
-      await mkdir(dirname(output), { recursive: true });
-      await writeFile(
-        jobFile,
-        toJson({ model: source, ...folders, ...answer, recipe, questions: [...questions.values()] }),
-      );
-      return { job: jobFile };
-    };
+    const folders = { cache: relative(dirname(output), cache), output: basename(output) };
+    const save = (questions: Iterable<View[]>): Promise<void> =>
+      writeJob(jobFile, { model: source, ...folders, recipe }, questions);
 
     const dropped: Distilled["dropped"] = {};
     const questions = new Map<string, View[]>();
@@ -83,21 +78,24 @@ export async function distil(options: DistilOptions): Promise<Distilled> {
       else dropped.too_long = (dropped.too_long ?? 0) + 1;
     }
 
-    const traces = await session.ask<Record<string, Trace>>({ kind: "teach", ...(await request(questions)) });
-    for (const [id, views] of questions) {
-      const [flaw] = views.flatMap((view) => {
-        const trace = traces[view.key] as Trace;
-        view.reasoning = trace.reasoning;
-        return filter(trace, { label: view.label, question: view.student.at(-1)?.content ?? "" }, recipe.note) ?? [];
-      });
-      if (!flaw) continue;
-      dropped[flaw] = (dropped[flaw] ?? 0) + 1;
-      questions.delete(id);
+    for (const batch of batchesOf([...questions], FORKS_A_REQUEST)) {
+      await save(batch.map(([, views]) => views));
+      const traces = await session.ask<Record<string, Trace>>({ kind: "teach", job: jobFile });
+      for (const [id, views] of batch) {
+        const [flaw] = views.flatMap((view) => {
+          const trace = traces[view.key] as Trace;
+          view.reasoning = trace.reasoning;
+          return filter(trace, { label: view.label, question: view.student.at(-1)?.content ?? "" }, recipe.note) ?? [];
+        });
+        if (!flaw) continue;
+        dropped[flaw] = (dropped[flaw] ?? 0) + 1;
+        questions.delete(id);
+      }
     }
 
-    const job = await request(questions);
+    await save(questions.values());
     const trains = questions.size >= settings.minForks && !options.jobOnly;
-    const phases = trains ? await session.ask<Distilled["phases"]>({ kind: "train", ...job }) : null;
+    const phases = trains ? await session.ask<Distilled["phases"]>({ kind: "train", job: jobFile }) : null;
     const memory = await session.ask<number>({ kind: "memory" });
     return { kept: [...questions.keys()], dropped, recipe, jobFile, memory, phases };
   } finally {
