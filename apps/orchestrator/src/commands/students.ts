@@ -3,20 +3,18 @@ import type { CrossFitInput } from "../stages/cross-fit.ts";
 import type { Promotion } from "../stages/promote.ts";
 import type { Lineage } from "../stages/promote-lineage.ts";
 import type { Trained, TrainOptions } from "../stages/train.ts";
+import { describeFunnel } from "../stages/train-funnel.ts";
 import { action, type Cli, type Commands, type Output } from "./action.ts";
 import { wholeNumber } from "./arguments.ts";
 import { releaseOption } from "./references.ts";
 import { describeCrossFit } from "./study-output.ts";
 
-function describe(
-  { studentId, reused, forks, kept, dropped, adapter, jobFile, loss }: Trained,
-  jobOnly = false,
-): string {
+function describe(trained: Trained, jobOnly = false): string {
+  const { studentId, reused, forks, adapter, jobFile, loss } = trained;
   if (reused) return `Student ${studentId} has already learnt from these forks: ${adapter}`;
   if (!jobFile)
     return `Too few accepted forks of train tasks (${forks}). Run \`tasteloop mine\` and \`tasteloop judge\`.`;
-  const flaws = Object.entries(dropped).map(([flaw, count]) => `${count} ${flaw.replace("_", " ")}`);
-  const funnel = `Kept ${kept} of ${forks} forks${flaws.length > 0 ? ` (${flaws.join(", ")})` : ""}.`;
+  const funnel = describeFunnel(trained);
   if (jobOnly) return `${funnel} Job file: ${jobFile}`;
   if (!loss) return `${funnel} That is too few to train on: see docs/training.md for each reason.`;
   return `${funnel} Loss went from ${loss.first.toFixed(3)} to ${loss.last.toFixed(3)}.\nStudent ${studentId}: ${adapter}`;

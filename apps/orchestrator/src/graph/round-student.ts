@@ -1,24 +1,23 @@
-import { loadTrainingForks } from "@tasteloop/store/forks";
+import { countTrainingForks } from "@tasteloop/store/forks";
 import { saveFigures } from "@tasteloop/store/round-figures";
-import { listRounds, type Round, updateRound } from "@tasteloop/store/rounds";
+import { lastRoundWithStudent, updateRound } from "@tasteloop/store/rounds";
 import { train } from "../stages/train.ts";
+import { describeFunnel } from "../stages/train-funnel.ts";
 import type { RoundJob } from "./nodes.ts";
 import { scoreFixed, scoreFresh, scoresOf } from "./round-scores.ts";
 
-async function lastWithStudent(job: RoundJob): Promise<Round | undefined> {
-  return (await listRounds(job.db)).findLast(({ number, studentId }) => number < job.round && studentId);
-}
-
 async function trainAndRecord(job: RoundJob): Promise<string | null> {
-  const { studentId, loss } = await train(job);
+  const trained = await train(job);
+  const { studentId, loss, jobFile } = trained;
+  if (jobFile) job.report({ stage: "train", message: describeFunnel(trained) });
   if (loss) await saveFigures(job.db, job.round, { loss });
   return studentId;
 }
 
 /** The round's student: a new one once enough forks have arrived since the last, else that one. */
 export async function trainWhenDue(job: RoundJob): Promise<string | null> {
-  const last = await lastWithStudent(job);
-  const offered = (await loadTrainingForks(job.db)).length;
+  const last = await lastRoundWithStudent(job.db, job.round);
+  const offered = await countTrainingForks(job.db);
   const due = !last || Math.abs(offered - (last.trainingForks ?? 0)) >= job.config.loop.retrainAfter;
   const { studentId, trainingForks } = due ? { studentId: await trainAndRecord(job), trainingForks: offered } : last;
   if (!due) job.report({ stage: "train", message: "too few new forks to train again" });
@@ -29,7 +28,7 @@ export async function trainWhenDue(job: RoundJob): Promise<string | null> {
 
 /** The student and its base, on the same questions. All of `test` comes last, as reports show the newest run. */
 export async function scoreStudent(job: RoundJob, studentId: string): Promise<void> {
-  await scoreFresh(job, (await lastWithStudent(job))?.studentId ?? null);
+  await scoreFresh(job, (await lastRoundWithStudent(job.db, job.round))?.studentId ?? null);
   await scoreFixed(job, studentId);
   const scores = await scoresOf(job, studentId, { split: "test" });
   if (scores) await updateRound(job.db, job.round, { scores });

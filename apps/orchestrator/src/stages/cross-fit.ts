@@ -21,6 +21,7 @@ import { foldsOf } from "./cross-fit-folds.ts";
 import { answerLog } from "./evaluate-records.ts";
 import { acceptedQuestions, openRelease } from "./release.ts";
 import { baseModelOf } from "./train.ts";
+import { describeFunnel } from "./train-funnel.ts";
 
 export const CrossFitInput = z.object({ release: z.string().optional(), limit: z.int().positive().optional() });
 export type CrossFitInput = z.infer<typeof CrossFitInput>;
@@ -70,10 +71,8 @@ async function trainFold(job: Job, lessons: readonly Fork[], earlier: readonly F
   if (known && existsSync(output)) return known;
   const { kept, dropped, phases } = await distil({ ...run, output, cache: join(stateDir, "teacher"), signal, report });
   if (phases) return { adapter, trainedOn: lessons.length, kept: kept.length, dropped };
-  const flaws = Object.entries(dropped).map(([flaw, count]) => `${count} ${flaw}`);
-  throw new UserError(
-    `A fold kept only ${kept.length} of its ${lessons.length} forks (${flaws.join(", ")}). See docs/training.md for each reason.`,
-  );
+  const funnel = describeFunnel({ kept: kept.length, forks: lessons.length, dropped });
+  throw new UserError(`A fold is too small to train on. ${funnel} See docs/training.md for each reason.`);
 }
 
 /** The base model with the base's own settings, and an adapter. */
