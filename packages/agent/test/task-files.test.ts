@@ -1,10 +1,12 @@
 import { symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { lacks } from "../../../test/support/needs.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
-import { loadTask, loadTasks } from "../src/index.ts";
+import { loadTask, loadTasks, sandboxOpener } from "../src/index.ts";
 import { openEmbedded } from "../src/sandbox/embedded.ts";
 import { runVerifier } from "../src/verifier.ts";
+import { hasPodman, IMAGE, preparePodman } from "./support/podman.ts";
 import { TASK_FILES, taskWith } from "./support/tasks.ts";
 
 const under = (folder: string, files: Record<string, string>) =>
@@ -53,6 +55,17 @@ test("a task that was checked out on Windows and browsed on a Mac runs like a cl
   const clean = await tryOut(files);
   expect(clean.at(-1)).toEqual({ status: "passed" });
   expect(await tryOut({ ...Object.fromEntries(resaved), ...strays })).toEqual(clean);
+});
+
+test.skipIf(lacks("Podman", hasPodman))("tests saved on Windows run in a container, as any user", async () => {
+  preparePodman();
+  const task = await taskWith({
+    "task.toml": `environment.docker_image = "${IMAGE}"\nverifier.user = 1000`,
+    "tests/test.sh": "\uFEFF#!/bin/bash\r\necho 1 > /logs/verifier/reward.txt\r\n",
+  });
+  const sandbox = await sandboxOpener({ engine: "podman", network: "host", networkByDefault: false })(task);
+  onTestFinished(() => sandbox.close());
+  expect(await runVerifier(sandbox, task)).toEqual({ status: "passed" });
 });
 
 test("a heading about a canary is part of the task", async () => {

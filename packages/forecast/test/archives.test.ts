@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { scratchDir } from "../../../test/support/scratch.ts";
@@ -45,6 +46,17 @@ it.each(["export", "export.zip"])("reads %s without its messages or e-mail addre
     ["1626922779105759235", "R&D https://example.org/a [e-mail]", undefined],
     ["2", "A long post that is cut off no more", "you"],
   ]);
+});
+
+it("refuses an export's part by the size that it would unpack to", async () => {
+  const dir = scratchDir({ "tweets.js": part(Array(50).fill({})) });
+  execFileSync("python3", ["-m", "zipfile", "-c", "export.zip", "tweets.js"], { cwd: dir });
+  const zip = readFileSync(join(dir, "export.zip"));
+  const unpackedSizeAt = zip.lastIndexOf("PK\x01\x02") + 24;
+  zip.writeUInt32LE(2 ** 31, unpackedSizeAt);
+  writeFileSync(join(dir, "export.zip"), zip);
+  const { problems } = await readArchive(join(dir, "export.zip"), async function* () {});
+  expect(problems).toEqual(["tweets.js is larger than the limit of 256 MiB"]);
 });
 
 it.each([
