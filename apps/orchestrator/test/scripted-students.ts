@@ -14,7 +14,7 @@ export const [GOOD, BAD] = ["echo good > result", "echo bad > result"];
 export const TAUGHT = taskIn("train");
 
 /** `wise` is always right, `fair` on three tasks in four, `half` on every other, and `foolish` never. The base model always says A. */
-function answer({ model, prompt }: Seen) {
+export function answer({ model, prompt }: Seen) {
   if (model === "base") return "ANSWER: A";
   const task = Number(/file (\d+)-/.exec(prompt)?.[1]);
   const right = { wise: true, fair: task % 4 !== 3, half: task % 2 === 0 }[model] ?? false;
@@ -65,22 +65,24 @@ export async function seedStudents(db: Db, { dev = 8, current = "wise", middle =
   if (current) await promoteStudent(db, current);
 }
 
+export function writeTask(folder: string, { name, instruction }: typeof TAUGHT) {
+  const verifier = "if grep -q good /app/result; then echo 1; else echo 0; fi > /logs/verifier/reward.txt";
+  for (const [file, text] of Object.entries({
+    "instruction.md": instruction,
+    "task.toml": "",
+    "tests/test.sh": verifier,
+  })) {
+    const path = join(folder, name, file);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
+}
+
 /** Three students on a server, with a fork for each of one train task, some dev tasks and eight test tasks. */
 export async function studentProject({ agent = obedient as Handler, settings = {}, ...seed } = {}) {
   const { requests, config } = await studentSettings(agent);
   const project = await testProject({ ...config, ...settings });
   await seedStudents(project.db, seed);
-  for (const { name, instruction } of [TAUGHT, ...tasksIn("test", 8)]) {
-    const verifier = "if grep -q good /app/result; then echo 1; else echo 0; fi > /logs/verifier/reward.txt";
-    for (const [file, text] of Object.entries({
-      "instruction.md": instruction,
-      "task.toml": "",
-      "tests/test.sh": verifier,
-    })) {
-      const path = join(project.dir, "tasks", name, file);
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, text);
-    }
-  }
+  for (const task of [TAUGHT, ...tasksIn("test", 8)]) writeTask(join(project.dir, "tasks"), task);
   return { ...project, requests, asked: (model: string) => requests.filter((request) => request.model === model) };
 }
