@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Candidate, Horizon, hashOf, Method, type Trajectory, unitOf } from "@tasteloop/core";
+import { type Candidate, groupBy, Horizon, hashOf, Method, type Trajectory, unitOf } from "@tasteloop/core";
 import { z } from "zod";
-import { groupsOf } from "../../packages/miner/src/groups.ts";
 import { DATA, type PoolRun } from "../mine/pools.ts";
 
 const Label = z.looseObject({
@@ -42,7 +41,7 @@ export function labelledCases(pools: readonly PoolRun[]): LabelledCase[] {
     };
     return { label, candidate, runs };
   });
-  return groupsOf(cases, ({ label }) => `${label.pool} ${label.fork}`).flatMap((group) =>
+  return [...groupBy(cases, ({ label }) => `${label.pool} ${label.fork}`).values()].flatMap((group) =>
     group
       .sort((one, other) => unitOf(one.candidate.id) - unitOf(other.candidate.id))
       .map((each, at): LabelledCase => ({ ...each, half: at % 2 === 1 ? "first" : "second" })),

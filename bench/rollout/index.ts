@@ -7,6 +7,7 @@ import { assetPath } from "@tasteloop/core";
 import { hasPodman, IMAGE, podman, preparePodman } from "../../packages/agent/test/support/podman.ts";
 import { runCli } from "../../test/support/cli.ts";
 import { startEndpoint } from "../../test/support/endpoint.ts";
+import { peakIn, REPORT_PEAK } from "../peak.ts";
 import { peerEnvironment } from "../peer.ts";
 import { type Row, row } from "../row.ts";
 import { INSTRUCTION, replyTo, writeProject } from "./workload.ts";
@@ -17,14 +18,12 @@ const SHAPES = [
 ];
 const CROWD = { attempts: 200, steps: 20 };
 const MEMORY_TARGET_MB = 2048;
-const PRINT_PEAK = "process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))";
 
 /** Runs the command, checks that every attempt passed, and gives its peak memory in MB. */
 async function rollout(dir: string, attempts: number): Promise<number> {
-  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(PRINT_PEAK)}` };
-  const { status, stdout, stderr } = await runCli(dir, ["rollout", "--attempts", `${attempts}`, "--json"], env);
+  const { status, stdout, stderr } = await runCli(dir, ["rollout", "--attempts", `${attempts}`, "--json"], REPORT_PEAK);
   if (status !== 0 || JSON.parse(stdout).passed !== attempts) throw new Error(`rollout failed: ${stdout}${stderr}`);
-  return Number([...stderr.matchAll(/peak (\d+)/g)].at(-1)?.[1]) / 1024;
+  return peakIn(stderr);
 }
 
 async function runMini(python: string, root: string, plan: object): Promise<void> {

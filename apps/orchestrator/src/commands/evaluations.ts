@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { EvalRequest } from "../stages/evaluate-request.ts";
-import { action, type Commands } from "./action.ts";
+import { action, type Commands, endsSoon } from "./action.ts";
 import { wholeNumber } from "./arguments.ts";
 import { releaseOption, runReference, splitOption } from "./references.ts";
 
@@ -43,6 +43,7 @@ export function register({ root }: Commands): void {
   root
     .command("runs")
     .description("list evaluation runs, newest first")
+    .hook("preAction", endsSoon)
     .action(
       action(async ({ api }) => {
         const runs = await api.evaluations.list.query();
@@ -56,6 +57,7 @@ export function register({ root }: Commands): void {
   root
     .command("report")
     .description("show the leaderboard and its breakdowns")
+    .hook("preAction", endsSoon)
     .argument("[runs...]", "names, ids, models or run.json files (default: all on the newest questions)")
     .option("--scores <file>", "correlate with these `model: score` pairs, in YAML or JSON", absolute)
     .option("--markdown", "print Markdown")
@@ -72,6 +74,7 @@ export function register({ root }: Commands): void {
   root
     .command("compare")
     .description("compare two runs on the questions that they share")
+    .hook("preAction", endsSoon)
     .argument("<run>", "a name, an id, a model or a run.json file", runReference)
     .argument("<baseline>", "likewise", runReference)
     .option("--markdown", "print Markdown")
