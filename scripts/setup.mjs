@@ -11,7 +11,7 @@ const run = (command) => execSync(command, { stdio: ["ignore", 2, 2], env });
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 try {
-  // Older npm prepares a git dependency with a second global install, which wrecks the first.
+  // Before version 12, npm prepares a git dependency with a second global install, which wrecks the first.
   if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === "true") {
     throw new Error("this npm cannot install a git URL globally. Run `npm pack URL`, then `npm install -g` the file.");
   }
