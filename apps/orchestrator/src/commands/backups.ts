@@ -38,7 +38,10 @@ export function register({ root }: Commands): void {
     .action(
       action(async ({ api, follow }, path: string, { force }: { force?: boolean }): Promise<Output> => {
         const backup = await follow(api.backups.write.mutate({ path: resolve(path), force }));
-        const warnings = backup.missing.map((folder) => `Left out ${folder}: that adapter is not in .tasteloop.`);
+        const warnings =
+          backup.missing.length > 0
+            ? [`Left out adapters that are not in .tasteloop: ${backup.missing.join(", ")}.`]
+            : [];
         return { json: backup, text: [...warnings, `Wrote ${backup.file}: ${contents(backup)}.`].join("\n") };
       }),
     );
