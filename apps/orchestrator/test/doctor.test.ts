@@ -86,7 +86,9 @@ it("finds what a loop lacks, and leaves PyTorch until the rest passes", async ()
     ...taskFiles("boxed", { "environment/Dockerfile": "FROM scratch" }),
     ...taskFiles("broken", { "task.toml": "[" }),
   };
-  expect(await checks({ ...settings, roles: { ...roles, student: "good" } }, files)).toMatchObject({
+  const rollout = { external: { command: "run", passEnv: ["NO_SUCH_VARIABLE"] } };
+  expect(await checks({ ...settings, rollout, roles: { ...roles, student: "good" } }, files)).toMatchObject({
+    "your agent": says(/^FAIL .*NO_SUCH_VARIABLE/),
     database: says(/^FAIL .*TASTELOOP_DATABASE_URL/),
     tasks: says(/^FAIL 1 can run.*\n.*broken/),
     "container engine": says(/^FAIL .*Podman or Docker/),

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { hashOf } from "@tasteloop/core";
+import { assetPath, hashOf } from "@tasteloop/core";
 import { freezeRelease, readRelease, writeRelease } from "@tasteloop/formats/release";
 import { expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
@@ -71,10 +71,8 @@ it("makes a private benchmark from runs, as its page says", async () => {
 it.skipIf(noPostgres || noPython)(
   "runs the loop with hosted models and a training worker, as its page says",
   async () => {
-    // A model with random weights would not do: the teacher must read its note.
-    const locate =
-      "from tasteloop_trainer.hub import locate; print(locate('HuggingFaceTB/SmolLM2-135M-Instruct', len))";
-    const model = (await python(["-c", locate])).trim();
+    const model = scratchDir();
+    await python([assetPath("apps/orchestrator/test/journey-model.py"), model]);
     const HF_ENDPOINT = await startHub({ "ibm-granite/granite-4.0-350m": model });
     const { env, tasks } = await scriptedProviders();
     const [project, gpuHost] = [scratchDir(tasks), scratchDir()];

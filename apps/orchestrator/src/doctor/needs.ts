@@ -17,7 +17,7 @@ export interface Needs {
 }
 
 /** Every role is `local` by default, which counts only where the project has work for that role. */
-export function needsOf({ models, roles, loop, workers }: Config, { taskFolder, runs }: Holdings): Needs {
+export function needsOf({ models, roles, loop, rollout, workers }: Config, { taskFolder, runs }: Holdings): Needs {
   const isSet = (...names: string[]): boolean => names.some((name) => name !== "local");
   const named = Object.keys(models);
   const loops = taskFolder || loop.watch.length > 0 || workers.roles.length > 0;
@@ -25,7 +25,7 @@ export function needsOf({ models, roles, loop, workers }: Config, { taskFolder, 
   const trains = loops || isSet(roles.student);
   const used = [
     ...named,
-    ...(taskFolder ? [roles.agent] : []),
+    ...(taskFolder && !rollout.external ? [roles.agent] : []),
     ...(mines ? [roles.generator, ...roles.judges] : []),
     ...(trains ? [roles.student] : []),
   ];

@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import { findEngine, loadTasks } from "@tasteloop/agent";
+import type { ExternalAgentSettings } from "@tasteloop/agent/settings";
 import { UserError } from "@tasteloop/core";
 import { liveWorkers } from "@tasteloop/store/workers";
 import type { Job } from "../job.ts";
 import { databaseUrl } from "../queue/database-url.ts";
 import type { Role } from "../queue/settings.ts";
+import { externalAgentFor } from "../stages/rollout-external.ts";
 import { type Check, check, type Finding } from "./check.ts";
 import type { Holdings } from "./needs.ts";
 
@@ -37,7 +39,12 @@ function checkOtherSources({ config }: Job, runs: boolean): Finding {
   );
 }
 
-/** The tasks, and a container engine where they need one on this host. */
+function checkExternalAgent(job: Job, settings: ExternalAgentSettings): Finding {
+  externalAgentFor(job, settings);
+  return "has its folder and variables";
+}
+
+/** The tasks, and what runs them, where that is on this host. */
 export async function checkTasks(job: Job, { taskFolder, runs }: Holdings): Promise<Check[]> {
   if (!taskFolder) return [await check("tasks", () => checkOtherSources(job, runs))];
   const { tasks: folder, rollout, workers } = job.config;
@@ -50,7 +57,10 @@ export async function checkTasks(job: Job, { taskFolder, runs }: Holdings): Prom
     const lines = skipped.slice(0, SKIPS_SHOWN).map(({ path, reason }) => `\n${path}: ${reason}`);
     throw new UserError(`${counts}, and ${skipped.length} cannot.${lines.join("")}`);
   });
-  const runsHere = !(workers.roles.includes("rollout") && workers.roles.includes("replay"));
-  if (contained === 0 || !runsHere) return [found];
-  return [found, await check("container engine", async () => (await findEngine(rollout.containers)).program)];
+  const checks = [found];
+  if (workers.roles.includes("rollout") && workers.roles.includes("replay")) return checks;
+  const { external, containers } = rollout;
+  if (external) checks.push(await check("your agent", () => checkExternalAgent(job, external)));
+  if (contained > 0) checks.push(await check("container engine", async () => (await findEngine(containers)).program));
+  return checks;
 }
