@@ -1,6 +1,7 @@
 import { hostedModel } from "@tasteloop/models";
 import { expect, it, onTestFinished } from "vitest";
 import { type Handler, startEndpoint } from "../../../test/support/endpoint.ts";
+import { extractMentions } from "../src/extract.ts";
 import { forecastAll } from "../src/forecaster.ts";
 import { readArchive } from "../src/index.ts";
 import { libraryOf } from "../src/library.ts";
@@ -74,6 +75,25 @@ it("does not take a post's date for a mention of a title that is a year", () => 
     { at: "2013-01-01", text: "Saw 2012 at last." },
   ];
   expect(libraryOf({ posts }, "2024-01-01").search(["2012"])).toEqual(["- 2013-01-01 Saw 2012 at last."]);
+});
+
+it("reads a small model's stances and forecasts from its logits, with the evidence that code found", async () => {
+  const score = async ({ messages: [{ text }], choices }) => ({
+    choices: choices.map((choice) => ({
+      logProb: Math.log((choice === "Negative") === text.includes("hated") ? 0.8 : 0.1),
+    })),
+  });
+  const asker = { ...(await askerFor(() => "")), model: { score } };
+  const posts = [{ id: "1", at: "2023-01-01", text: "I hated Salt Road." }];
+  expect((await extractMentions(asker, "bob", posts)).mentions).toMatchObject([
+    { name: "Salt Road", stance: "disendorsing" },
+  ]);
+  const forecaster = { ...asker, library: libraryOf({ posts }, "2024-01-01"), guidance: "", settings: { batch: 1 } };
+  const { forecasts } = await forecastAll(forecaster, [{ name: "Salt Road" }, { name: "Dune" }]);
+  expect(forecasts).toMatchObject([
+    { probabilities: { disendorsing: expect.closeTo(0.8) }, reason: "They wrote: I hated Salt Road." },
+    { probabilities: { disendorsing: expect.closeTo(0.1 / 1.7) }, reason: "Nothing like it is in the archive." },
+  ]);
 });
 
 it("has the agent mend an invalid forecast, and scores nothing when it never does", async () => {
