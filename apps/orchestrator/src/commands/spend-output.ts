@@ -1,6 +1,6 @@
 import { plural } from "@tasteloop/core/numbers";
 import type { Amount, Balance, RoleSpend } from "@tasteloop/store/spend";
-import { describeAmount, inDollars } from "../model-pool/amounts.ts";
+import { describeAmount, inDollars, inTokens } from "../model-pool/amounts.ts";
 import type { Output } from "./action.ts";
 
 /** Nothing where nothing is held. */
@@ -10,7 +10,9 @@ export function heldLines(label: string, held: Amount, cause: string): string[] 
 
 export function roleLine({ role, model, calls, input, output, ...cost }: RoleSpend): string {
   const use =
-    calls > 0 ? `${role} on ${model}: ${plural(calls, "call")}, ${input} tokens in, ${output} out` : `${role} calls`;
+    calls > 0
+      ? `${role} on ${model}: ${plural(calls, "call")}, ${inTokens(input)} in, ${inTokens(output)} out`
+      : `${role} calls`;
   return `Spend         ${use}, ${cost.unpricedTokens > 0 ? "price unknown" : inDollars(cost.usd)}`;
 }
 
