@@ -26,7 +26,7 @@ export async function suggest(
 ): Promise<Suggestion[]> {
   const fresh = targets.flatMap(({ name, kind, mentions }) => {
     const praise = mentions.filter(({ stance }) => stance === "endorsing");
-    const spellings = mentions.flatMap((mention) => [mention.name.replace(/^the (?=\S+ )/i, ""), mention.url ?? ""]);
+    const spellings = mentions.flatMap(({ name, url }) => [name.replace(/^the (?=\S+ )/i, ""), ...(url ? [url] : [])]);
     return praise.length > 0 && forecaster.library.search(spellings).length === 0 ? { name, kind, praise } : [];
   });
   const { forecasts } = await forecastAll(forecaster, fresh);
