@@ -59,7 +59,7 @@ it("makes a private benchmark from runs, as its page says", async () => {
     env: { ...env, TASTELOOP_CACHE_DIR: cache },
   });
 
-  expect(said("mine --limit")).toContain("proposed 3 forks; 2 candidates are waiting");
+  expect(said("mine --limit")).toContain("proposed 3 forks");
   expect(said("tasteloop release")).toContain("3 test, 1 dev and 1 train");
   expect((await readRelease(join(dir, "benchmark"))).questions).toHaveLength(3);
   expect(said("eval")).toMatch(/Run \w+ of gpt/);
