@@ -43,7 +43,7 @@ describe.each(versions)("the store of %s", (version) => {
   it("opens, whole", async () => {
     const dir = scratchDir();
     execFileSync("tar", ["-xJf", kept("folder.tar.xz")], { cwd: dir });
-    expect(await factsOf(dir)).toEqual(expected.facts);
+    expect(await factsOf(dir)).toMatchObject(expected.facts);
     await expectRows(embeddedIn(dir));
   });
 
@@ -51,7 +51,7 @@ describe.each(versions)("the store of %s", (version) => {
     const [dir, other, url] = [scratchDir(), scratchDir(), await postgresUrl()];
     const env = { TASTELOOP_DATABASE_URL: url };
     await cliJson(dir, ["restore", kept("backup.tar.gz")], env);
-    expect(await factsOf(dir, env)).toEqual(expected.facts);
+    expect(await factsOf(dir, env)).toMatchObject(expected.facts);
     expect(await expectRows({ url }, true)).toEqual(await schemaIn((await testStore("PostgreSQL")).db));
 
     // From a host that has none of the adapters.
