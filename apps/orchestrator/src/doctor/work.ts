@@ -5,7 +5,7 @@ import { UserError } from "@tasteloop/core";
 import { liveWorkers } from "@tasteloop/store/workers";
 import type { Job } from "../job.ts";
 import { databaseUrl } from "../queue/database-url.ts";
-import type { Role } from "../queue/settings.ts";
+import type { Role } from "../queue/roles.ts";
 import { externalAgentFor } from "../stages/rollout-external.ts";
 import { type Check, check, type Finding } from "./check.ts";
 import type { Holdings } from "./needs.ts";

@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { ROLES } from "./roles.ts";
 
-export type { Role } from "./roles.ts";
-
 /** `workers:` in tasteloop.yaml. */
 export const WorkerSettings = z.strictObject({
   roles: z
