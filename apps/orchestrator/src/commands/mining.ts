@@ -51,7 +51,7 @@ function describeJudging(result: JudgeResult): Output {
   return outcome(result, [
     judged + waiting === 0
       ? "Nothing new to judge. Propose forks with `tasteloop mine`."
-      : `Judged ${plural(judged, "fork")} and accepted ${accepted}; ${waiting} waiting.`,
+      : `Judged ${plural(judged, "fork")} and accepted ${accepted.toLocaleString("en")}; ${waiting} waiting.`,
     ...countsLine("Dropped", dropped),
     ...countsLine("Horizons", horizons),
     ...(withoutHorizon > 0 ? [`${withoutHorizon} accepted forks got no horizon. The next run asks again.`] : []),
