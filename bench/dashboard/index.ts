@@ -6,7 +6,7 @@ import { openStore } from "@tasteloop/store";
 import { startCli } from "../../test/support/cli.ts";
 import { startEndpoint } from "../../test/support/endpoint.ts";
 import { writePool } from "../import/pool.ts";
-import { withPostgres } from "../import/postgres.ts";
+import { withPostgres } from "../postgres.ts";
 import { type Row, row } from "../row.ts";
 import { PAGES, p95, signedIn, timePages } from "./pages.ts";
 import { seed } from "./seed.ts";

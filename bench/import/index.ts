@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { runCli } from "../../test/support/cli.ts";
 import { peerEnvironment } from "../peer.ts";
+import { hasPostgres, withPostgres } from "../postgres.ts";
 import { type Row, row } from "../row.ts";
 import { type PoolFormat, writePool } from "./pool.ts";
-import { hasPostgres, withPostgres } from "./postgres.ts";
 
 const POOL_MB = 200;
 const LARGE_POOL_MB = 2000;

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { withPostgres } from "../import/postgres.ts";
+import { withPostgres } from "../postgres.ts";
 import { type Row, row } from "../row.ts";
 import { seedProject } from "./seed.ts";
 import type { Measure } from "./timing.ts";

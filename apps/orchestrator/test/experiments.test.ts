@@ -6,7 +6,7 @@ import { loadTree } from "@tasteloop/store/branches";
 import { countAll } from "@tasteloop/store/counts";
 import { countAttempts } from "@tasteloop/store/evaluations";
 import { loadForks, saveForks } from "@tasteloop/store/forks";
-import { saveJudgment } from "@tasteloop/store/judgments";
+import { saveJudgments } from "@tasteloop/store/judgments";
 import { loadVerification } from "@tasteloop/store/replays";
 import { loadTrajectories } from "@tasteloop/store/trajectories";
 import { expect, onTestFinished, test } from "vitest";
@@ -71,7 +71,7 @@ async function setUp({ names = ["mixed"], inContainer = false } = {}) {
     await saveForks(project.db, [
       sampleFork({ id, task, label, question, evidence: { why: "", branches, citations: [] } }),
     ]);
-    await saveJudgment(project.db, id, { status: "accepted", drop: null, votes: [] });
+    await saveJudgments(project.db, [{ id, status: "accepted", drop: null, votes: [] }]);
   };
   return { ...project, tasks, task, runs, accept, requests: endpoint.requests };
 }

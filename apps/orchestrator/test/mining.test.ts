@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { openStore } from "@tasteloop/store";
 import { loadForks } from "@tasteloop/store/forks";
-import { saveJudgment } from "@tasteloop/store/judgments";
+import { saveJudgments } from "@tasteloop/store/judgments";
 import { saveTrajectories } from "@tasteloop/store/trajectories";
 import { sql } from "drizzle-orm";
 import { expect, it, onTestFinished } from "vitest";
@@ -234,7 +234,7 @@ it("hears afresh, once, what only a small judge had decided", async () => {
     const wrongly = sound(fork)
       ? { status: "dropped", drop: { reason: "undecidable", detail: "" } }
       : { status: "accepted", drop: null };
-    await saveJudgment(db, fork.id, { ...wrongly, votes: [vote] });
+    await saveJudgments(db, [{ id: fork.id, ...wrongly, votes: [vote] }]);
   }
   expect(await run(judge)).toMatchObject({ judged: 2, accepted: 1, dropped: { undecidable: 1 } });
   expect(await loadForks(db, { status: "accepted" })).toMatchObject([{ task: { name: "train-0" }, drop: null }]);

@@ -4,7 +4,7 @@ import type { Fork } from "@tasteloop/core";
 import { questionRowOf, readRelease } from "@tasteloop/formats/release";
 import { loadTrainingForks, saveForks } from "@tasteloop/store/forks";
 import { listTrajectories } from "@tasteloop/store/imports";
-import { saveJudgment } from "@tasteloop/store/judgments";
+import { saveJudgments } from "@tasteloop/store/judgments";
 import { loadTrajectories } from "@tasteloop/store/trajectories";
 import { expect, it } from "vitest";
 import { jsonl } from "../../../packages/formats/test/support/logs.ts";
@@ -20,7 +20,7 @@ async function project() {
   const { db, dir, run } = await testProject();
   const accept = async (forks: Fork[]) => {
     await saveForks(db, forks);
-    for (const { id } of forks) await saveJudgment(db, id, { status: "accepted", drop: null, votes: [] });
+    for (const { id } of forks) await saveJudgments(db, [{ id, status: "accepted", drop: null, votes: [] }]);
   };
   const add = (name: string, rows: object[]) => {
     writeFileSync(join(dir, name), jsonl(rows));

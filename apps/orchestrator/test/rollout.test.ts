@@ -7,17 +7,15 @@ import { expect, onTestFinished, test } from "vitest";
 import { hasPodman, IMAGE, ownedBy, podman, preparePodman } from "../../../packages/agent/test/support/podman.ts";
 import { TASK_FILES } from "../../../packages/agent/test/support/tasks.ts";
 import { cliJson, startCli } from "../../../test/support/cli.ts";
-import { failure, type Handler, type Seen, startEndpoint } from "../../../test/support/endpoint.ts";
+import { failure, type Handler, startEndpoint } from "../../../test/support/endpoint.ts";
 import { testProject } from "../../../test/support/job.ts";
 import { lacks } from "../../../test/support/needs.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
 import type { Job } from "../src/job.ts";
 import { loadTasks, rollout, rolloutTasks } from "../src/stages/rollout.ts";
+import { bash, solve, stepOf } from "./team.ts";
 
 const noPodman = lacks("Podman", hasPodman);
-const stepOf = ({ messages }: Seen) => messages.filter(({ role }) => role === "assistant").length;
-const bash = (command: string) => ({ toolCalls: [{ name: "bash", args: { command } }] });
-const solve: Handler = (request) => (stepOf(request) === 0 ? bash("touch done") : "Done.");
 
 /** Settings for a scripted agent, with a task for each name and its task.toml. */
 async function setUp(handler: Handler, manifests: Record<string, string>, settings: object = {}) {

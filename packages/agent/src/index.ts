@@ -10,5 +10,4 @@ export { type Sandbox, SandboxError } from "./sandbox/sandbox.ts";
 export { RolloutSettings } from "./settings.ts";
 export { RestoreError, type Snapshot, takeSnapshot } from "./snapshot.ts";
 export { loadTask, loadTasks, type RunnableTask, type Skipped } from "./task/load.ts";
-export { runVerifier } from "./verifier.ts";
 export { openWorkspace, type Workspace } from "./workspace.ts";

@@ -58,7 +58,7 @@ export function memoryLog(): AnswerLog {
   };
 }
 
-export function answerAt(place: Side) {
+function answerAt(place: Side) {
   return { status: "answered" as const, place, usage: NO_USAGE, cost: 0, truncated: false };
 }
 

@@ -1,5 +1,5 @@
 export { type Document, readDocument } from "./archive/documents.ts";
-export { Handle, mergePosts, type Post } from "./archive/posts.ts";
+export { mergePosts, type Post } from "./archive/posts.ts";
 export { readArchive } from "./archive/read.ts";
 export type { Asker } from "./asking.ts";
 export * from "./calendar.ts";

@@ -1,5 +1,5 @@
 export * from "./advice.ts";
 export { type Distilled, type DistilOptions, distil, studentIdOf } from "./distil.ts";
-export { cacheFolder, ensurePython, findPython, pythonVariables } from "./environment.ts";
+export { cacheFolder, ensurePython, pythonVariables } from "./environment.ts";
 export { DEFAULT_LOCAL_MODEL, hasGpu, type LocalModelOptions, localModel } from "./local-model.ts";
 export { stopIdleModels } from "./worker.ts";

@@ -1,4 +1,3 @@
 export { type BranchGroup, nextGroup, prospectOf } from "./choose.ts";
 export { type OptionTurns, optionTurns } from "./options.ts";
-export { BranchSettings } from "./settings.ts";
 export { type Outline, outlineOf } from "./tree.ts";

@@ -1,6 +1,6 @@
 import { clip, redact } from "@tasteloop/core";
 
-export const OUTPUT_LIMIT = 24_000;
+const OUTPUT_LIMIT = 24_000;
 
 export interface Collector {
   push(text: string): void;

@@ -2,6 +2,6 @@ export * from "./freeze.ts";
 export * from "./hub.ts";
 export type { Manifest } from "./manifest.ts";
 export * from "./preferences.ts";
-export { isReleaseFolder, type Release, readRelease } from "./read.ts";
+export { type Release, readRelease } from "./read.ts";
 export { charactersOf, type QuestionRow, questionRowOf, type ReleasedFork, readQuestionRow } from "./row.ts";
 export { writeRelease } from "./write.ts";

@@ -61,10 +61,6 @@ export async function saveJudgments(db: Db, verdicts: readonly (Verdict & { id: 
     where ${forks.id} = given.id and ${or(isNull(forks.dropReason), inArray(forks.dropReason, FILTERS))}`);
 }
 
-export function saveJudgment(db: Db, id: string, verdict: Verdict): Promise<void> {
-  return saveJudgments(db, [{ id, ...verdict }]);
-}
-
 /** The options and label of every mined fork that has not been dropped. */
 export function loadStandingOptions(db: Db): Promise<Pick<Judged, "options" | "label">[]> {
   const { options, label, imported, status } = forks;
