@@ -1,14 +1,13 @@
 import { execFile } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { assetPath } from "@tasteloop/core";
-import { expect, it, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { startProgram } from "../support/cli.ts";
 import { scratchDir } from "../support/scratch.ts";
 
-const CHECKOUT = assetPath("");
+export const CHECKOUT = assetPath("");
 /** A user's shell has none of what `npm run` adds, which would lead back to the checkout. */
 const SHELL = {
   ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (/^npm_/.test(name) ? [[name, undefined]] : []))),
@@ -16,24 +15,8 @@ const SHELL = {
   NODE_PATH: undefined,
 };
 
-async function run(cwd: string, program: string, ...args: string[]) {
+export async function run(cwd: string, program: string, ...args: string[]) {
   return (await promisify(execFile)(program, args, { cwd, env: { ...process.env, ...SHELL } })).stdout;
-}
-
-async function tarball() {
-  const dir = scratchDir();
-  await run(CHECKOUT, "npm", "pack", "--pack-destination", dir);
-  return readdirSync(dir).map((name) => join(dir, name));
-}
-
-/** A repository of the working tree as it is, so that a change can be checked before it is committed. */
-async function gitUrl() {
-  const dir = scratchDir();
-  const git = (...args: string[]) => run(CHECKOUT, "git", `--git-dir=${dir}`, "--work-tree=.", ...args);
-  await run(dir, "git", "init", "--bare");
-  await git("add", "--all");
-  await git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--no-gpg-sign", "--message=Test");
-  return ["--allow-git=root", `git+${pathToFileURL(dir)}`];
 }
 
 function filesIn(dir: string) {
@@ -41,12 +24,10 @@ function filesIn(dir: string) {
   return paths.map((path) => `${path} ${statSync(join(dir, path)).mtimeMs}`);
 }
 
-it.each([
-  { source: "a tarball", pack: tarball },
-  { source: "a git URL", pack: gitUrl },
-])("runs the demo after an install from $source", async ({ pack }) => {
+/** Installs into an empty folder with these arguments to npm, and uses all that ships. */
+export async function expectWorkingInstall(source: string[]) {
   const dir = join(scratchDir({ "my project/package.json": "{}" }), "my project");
-  await run(dir, "npm", "install", "--no-audit", ...(await pack()));
+  await run(dir, "npm", "install", "--no-audit", ...source);
   const modules = join(dir, "node_modules");
   const installed = filesIn(modules);
   const tasteloop = join(modules, ".bin", "tasteloop");
@@ -78,4 +59,4 @@ it.each([
   const library = 'console.log(typeof (await import("tasteloop/eval")).evaluate)';
   expect(await run(dir, "node", "--input-type=module", "--eval", library)).toBe("function\n");
   expect(filesIn(modules)).toEqual(installed);
-});
+}
