@@ -15,6 +15,8 @@ const LAYERS = process.env.BENCH_LAYERS ? [process.env.BENCH_LAYERS] : [];
 const STEPS = Number(process.env.BENCH_PREFIX_STEPS ?? 10);
 const TRACE_TOKENS = Number(process.env.BENCH_TRACE_TOKENS ?? 32);
 const [BEFORE, AFTER] = [10, 11];
+/** As TRL's users have it. */
+const STOCK_ALLOCATOR = { GLIBC_TUNABLES: process.env.GLIBC_TUNABLES };
 
 interface PeerRun {
   stepSeconds: number;
@@ -38,14 +40,14 @@ async function timed<T>(label: string, work: () => Promise<T>): Promise<T & { se
 
 export async function run(): Promise<Row[]> {
   const python = await ensurePython({ extras: ["requirements-bench.txt"] });
-  const script = async (name: string, ...args: string[]): Promise<string> => {
-    const env = pythonVariables();
+  const script = async (name: string, args: string[], variables: NodeJS.ProcessEnv = {}): Promise<string> => {
+    const env = { ...pythonVariables(), ...variables };
     return (await promisify(execFile)(python, [assetPath(`bench/trainer/${name}`), ...args], { env })).stdout;
   };
   const folder = await mkdtemp(join(tmpdir(), "tasteloop-bench-"));
   try {
     const model = join(folder, "model");
-    await script("random-model.py", MODEL, model, ...LAYERS);
+    await script("random-model.py", [MODEL, model, ...LAYERS]);
     // Each side's first start compiles its bytecode.
     await promisify(execFile)(await ensurePython(), ["-c", "import peft"], { env: pythonVariables() });
     await promisify(execFile)(python, ["-c", "import trl.experimental.sdft"], { env: pythonVariables() });
@@ -68,10 +70,11 @@ export async function run(): Promise<Row[]> {
     for (const { key } of questions.slice(BEFORE).flat()) await rm(join(folder, "cache", `${key}.safetensors`));
     const again = await timed("Tasteloop, after 10% more questions", () => ours("again"));
 
-    const trl = async (mode: string): Promise<PeerRun> =>
-      JSON.parse((await script("peer.py", cold.jobFile, mode)).trim().split("\n").at(-1) ?? "");
-    const lean = await timed("TRL, at its leanest", () => trl("lean"));
-    const fast = await timed("TRL, sampling in one batch", () => trl("fast"));
+    const trl = async (mode: string, variables: NodeJS.ProcessEnv): Promise<PeerRun> =>
+      JSON.parse((await script("peer.py", [cold.jobFile, mode], variables)).trim().split("\n").at(-1) ?? "");
+    const lean = await timed("TRL, at its leanest", () => trl("lean", STOCK_ALLOCATOR));
+    const tuned = await timed("TRL, with Tasteloop's allocator settings", () => trl("lean", {}));
+    const fast = await timed("TRL, sampling in one batch", () => trl("fast", STOCK_ALLOCATOR));
     const steps = cold.phases?.distillation;
     if (steps?.losses.length !== fast.steps) throw new Error("The two trainers took different numbers of steps.");
     return [
@@ -80,6 +83,12 @@ export async function run(): Promise<Row[]> {
       row("lower", { name: "memory above the weights", unit: "MB", ours: cold.memory / 1e6, peer: lean.memory / 1e6 }),
       // TRL keeps nothing between runs, so its second run is its first.
       row("lower", { name: "retraining after 10% growth", unit: "s", ours: again.seconds, peer: fast.seconds }),
+      row("lower", {
+        name: "memory, when TRL gets Tasteloop's allocator settings",
+        unit: "MB",
+        ours: cold.memory / 1e6,
+        peer: tuned.memory / 1e6,
+      }),
     ];
   } finally {
     await rm(folder, { recursive: true, force: true });

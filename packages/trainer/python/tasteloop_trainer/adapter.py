@@ -14,18 +14,23 @@ from .recompute import Tape, recompute_layers
 
 
 class Projection(torch.autograd.Function):
-    """base(rows) + low @ up.T. It holds on to nothing large, so a layer's rerun can stop short of its last one."""
+    """base(rows) + low @ up.T, where low is rows @ down.T.
+
+    It holds on to nothing large, so a layer's rerun can stop short of its last one.
+    """
 
     @staticmethod
-    def forward(context: Any, rows: Tensor, low: Tensor, up: Tensor, base: nn.Linear, tape: Tape) -> Tensor:
-        context.held = low.detach(), up, base.weight
+    def forward(context: Any, rows: Tensor, low: Tensor, up: Tensor, down: Tensor, base: Any, tape: Tape) -> Tensor:
+        context.held = low.detach(), up, down, base.weight
         return tape.product(lambda: nn.functional.linear(low, up.to(low.dtype), base.bias).addmm_(rows, base.weight.T))
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, Tensor, None, None]:
-        low, up, weight = context.held
-        by_rows = gradient @ weight if context.needs_input_grad[0] else None
-        return by_rows, gradient @ up.to(low.dtype), gradient.T @ low, None, None
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        low, up, down, weight = context.held
+        by_low = gradient @ up.to(low.dtype)
+        # Both paths to the rows in one product, which spares a pass over their gradient.
+        by_rows = (by_low @ down).addmm_(gradient, weight) if context.needs_input_grad[0] else None
+        return by_rows, by_low, gradient.T @ low, None, None, None
 
 
 def lean_forward(layer: Any, tape: Tape) -> Callable[[Tensor], Tensor]:
@@ -35,7 +40,8 @@ def lean_forward(layer: Any, tape: Tape) -> Callable[[Tensor], Tensor]:
 
     def forward(inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        outputs: Tensor = Projection.apply(rows, rows @ down.to(rows.dtype).T * scale, up, base, tape)
+        narrow = (down * scale).to(rows.dtype)
+        outputs: Tensor = Projection.apply(rows, rows.detach() @ narrow.T, up, narrow.detach(), base, tape)
         return outputs.view(*inputs.shape[:-1], -1)
 
     return forward

@@ -1,5 +1,7 @@
 """Causal attention in which the queries are the last of the keys' positions. All are [1, heads, tokens, width]."""
 
+from functools import lru_cache
+
 import torch
 from torch import Tensor
 from torch.nn.attention.bias import causal_lower_right
@@ -11,13 +13,20 @@ BLOCK = {"cpu": 128, "cuda": 1024}
 PLAIN_KEYS = 4096
 
 
-def plain(queries: Tensor, keys: Tensor, values: Tensor, visible: Tensor, scale: float | None) -> Tensor:
-    """`visible` covers the last keys. Every query sees those before them."""
+@lru_cache(maxsize=16)
+def mask_of(count: int, keys: int, window: int, dtype: torch.dtype, device: torch.device) -> Tensor:
+    """To add to the scores of the last `count` places. Every layer asks for the same few."""
+    places = torch.arange(keys, device=device)
+    distance = places[-count:, None] - places
+    return torch.where((distance >= 0) & (distance < window), 0, -torch.inf).to(dtype)
+
+
+def plain(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, scale: float | None) -> Tensor:
+    """`mask` covers the last keys. Every query sees those before them."""
     groups, count, width = keys.shape[1], queries.shape[2], queries.shape[3]
     scores = torch.bmm((queries * (scale or width**-0.5)).reshape(groups, -1, width), keys[0].mT)
     # Out of autograd's sight, which would copy the scores. A hidden key has no weight, so it gets no gradient.
-    hidden = scores.detach().view(groups, -1, count, keys.shape[2])[..., -visible.shape[1] :]
-    hidden.add_(torch.where(visible, 0, -torch.inf).to(scores.dtype))
+    scores.detach().view(groups, -1, count, keys.shape[2])[..., -mask.shape[1] :].add_(mask)
     return torch.bmm(scores.softmax(-1), values[0]).view(1, -1, count, values.shape[3])
 
 
@@ -37,13 +46,12 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None, w
     blocks, start = [], total - count
     for block in queries.split(BLOCK[queries.device.type], dim=2):
         first, end = max(0, start - window + 1), start + block.shape[2]
-        places = torch.arange(start if total <= window else first, end, device=block.device)
-        distance = places[-block.shape[2] :, None] - places
-        visible = (distance >= 0) & (distance < window)
+        masked = end - (start if total <= window else first)
+        mask = mask_of(block.shape[2], masked, min(window, masked), block.dtype, block.device)
         seen = keys[:, :, first:end], values[:, :, first:end]
         if fused:
-            blocks.append(scaled_dot_product_attention(block, *seen, visible, scale=scale, enable_gqa=True))
+            blocks.append(scaled_dot_product_attention(block, *seen, mask, scale=scale, enable_gqa=True))
         else:
-            blocks.append(plain(block, *seen, visible, scale))
+            blocks.append(plain(block, *seen, mask, scale))
         start = end
     return torch.cat(blocks, dim=2)

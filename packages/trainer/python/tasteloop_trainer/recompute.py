@@ -85,8 +85,8 @@ def recompute_layers(network: Network) -> Tape:
     """A short pass keeps everything. A longer one reruns each layer, with the products that fit on the tape."""
     layers, weight = network.body.layers, network.head.weight
     room = min(KEPT_BYTES, network.model.get_memory_footprint())
-    # The other half is left to the layer that is being rerun.
-    tape = Tape(weight.new_empty(room // 2 // weight.element_size()))
+    # A third is left to the layer that is being rerun.
+    tape = Tape(weight.new_empty(2 * room // 3 // weight.element_size()))
     network.body.register_forward_pre_hook(tape.rewind)
     kept_tokens = room / (ACTIVATION_BYTES * len(layers) * network.config.hidden_size)
     for layer in layers:

@@ -90,7 +90,7 @@ def keep(what, network, monkeypatch):
     """Sets what a pass keeps for its backward pass."""
     monkeypatch.setattr(recompute, "ACTIVATION_BYTES", 1e-3 if what == "activations" else 1e9)
     tape = {"activations": 1000, "products": 1 << 24, "some products": 1 << 18, "nothing": 0}[what]
-    monkeypatch.setattr(network.model, "get_memory_footprint", lambda: 2 * tape)
+    monkeypatch.setattr(network.model, "get_memory_footprint", lambda: 3 * tape // 2)
 
 
 @pytest.mark.parametrize(
