@@ -1,8 +1,8 @@
 import { groupBy, Horizon, mean } from "@tasteloop/core";
-import { type Estimate, estimateRate } from "./interval.ts";
+import { type Estimate, estimateRate, type Observation } from "./interval.ts";
 import { totalCost } from "./progress.ts";
 import { whyNotComparable } from "./published.ts";
-import { type Answer, answersOf, isFinished, type Result, type Run } from "./run.ts";
+import { type Answer, answersOf, isBothRight, isFinished, type Result, type Run } from "./run.ts";
 import { type Score, scoreResults } from "./score.ts";
 
 /** Some of a run's questions: a cell, a domain or a time horizon. */
@@ -43,16 +43,17 @@ function slices(results: readonly Result[], keyOf: (result: Result) => string): 
     const reasoning = answersOf(own)
       .filter(isFinished)
       .map(({ usage }) => usage.reasoning);
-    return { name, questions: own.length, accuracy: scoreResults(own).accuracy, reasoningTokens: mean(reasoning) || 0 };
+    const accuracy = estimateRate(own.map((result) => ({ task: result.task, value: Number(isBothRight(result)) })));
+    return { name, questions: own.length, accuracy, reasoningTokens: mean(reasoning) || 0 };
   });
 }
 
 function positionBias(results: readonly Result[]): PositionBias {
-  const picks = results.flatMap(({ task, answers }) =>
-    answers
-      .filter((answer) => answer?.status === "answered")
-      .map((answer) => ({ task, value: Number(answer?.place === 0) })),
-  );
+  const picks: Observation[] = [];
+  for (const { task, answers } of results) {
+    for (const answer of answers)
+      if (answer?.status === "answered") picks.push({ task, value: Number(answer.place === 0) });
+  }
   const always = (place: number): number =>
     results.filter(({ answers }) => answers.every((answer) => answer?.place === place)).length;
   return { pickedA: estimateRate(picks), alwaysA: always(0), alwaysB: always(1) };

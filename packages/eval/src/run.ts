@@ -109,7 +109,10 @@ export function isFinished(answer: Answer | null | undefined): answer is Answer 
 }
 
 export function answersOf(results: readonly Result[]): Answer[] {
-  return results.flatMap(({ answers }) => answers.filter((answer) => answer !== null));
+  // A report calls this for every slice, and `flatMap` is far slower.
+  const all: Answer[] = [];
+  for (const { answers } of results) for (const answer of answers) if (answer) all.push(answer);
+  return all;
 }
 
 /** Equal for runs over the same questions. */
