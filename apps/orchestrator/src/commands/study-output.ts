@@ -3,6 +3,7 @@ import type { CrossFit } from "../stages/cross-fit.ts";
 import type { Uplift } from "../stages/uplift.ts";
 
 const SHOWN = 5;
+const GUESSING = 0.25;
 
 function percent(share: number): string {
   return (100 * share).toFixed(1);
@@ -23,6 +24,9 @@ export function describeCrossFit(result: CrossFit): string {
     `  students  ${rate(result.students)}`,
     `  base      ${rate(result.baseline)}  ${base}`,
     `Gain: ${points(result.gain)}, ${wins} won and ${losses} lost: ${verdict}.`,
+    ...(verdict === "better" && result.students.low <= GUESSING
+      ? ["The students are not clearly above guessing, so this gain may only be the loss of a leaning to one letter."]
+      : []),
     ...folds.map(
       ({ kept, trainedOn, heldOut, student, baseline }, index) =>
         `Fold ${index + 1} kept ${kept} of ${trainedOn} forks. On the other ${heldOut}: ${percent(student.value)}%, base ${percent(baseline.value)}%.`,
