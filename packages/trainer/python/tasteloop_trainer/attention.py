@@ -41,8 +41,8 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None, w
         return mixed.reshape(1, -1, 1, values.shape[3])
     fused = queries.is_cuda or (queries.requires_grad and total > PLAIN_KEYS)
     if fused and total <= window:
-        mask = causal_lower_right(count, total)
-        return scaled_dot_product_attention(queries, keys, values, mask, scale=scale, enable_gqa=True)
+        causal = causal_lower_right(count, total)
+        return scaled_dot_product_attention(queries, keys, values, causal, scale=scale, enable_gqa=True)
     blocks, start = [], total - count
     for block in queries.split(BLOCK[queries.device.type], dim=2):
         first, end = max(0, start - window + 1), start + block.shape[2]
